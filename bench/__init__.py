@@ -1,0 +1,1 @@
+"""Speed and memory of perfcamp, as ratios to peers measured in the same run."""

@@ -1,0 +1,18 @@
+/* The commands of the perfcamp program. */
+#pragma once
+
+#include "core/error.h"
+
+/* ARGV starts with the command's name. Gives the exit status, or -1 after filling ERR. */
+typedef int command_function(int argc, char **argv, struct error *err);
+
+struct command {
+    const char *name;
+    command_function *run;
+    const char *summary;
+};
+
+/* Run the one of COMMANDS (which end with a zeroed one) that ARGV[1] names, or list them.
+ * PREFIX is what a user types before it, such as "perfcamp trace". */
+int command_dispatch(const char *prefix, const struct command *commands, int argc, char **argv,
+                     struct error *err);

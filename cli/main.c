@@ -1,0 +1,41 @@
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "core/bundle.h"
+#include "core/notice.h"
+#include "core/text.h"
+
+static const struct command COMMANDS[] = {
+    {0},
+};
+
+static int run_command(int argc, char **argv, struct error *err) {
+    for (; argc > 1 && text_equal(argv[1], "-C"); argc -= 2, argv += 2) {
+        if (argc < 3) return error_input(err, "-C needs a folder");
+        if (chdir(argv[2]) < 0) return error_unreadable(err, "cannot work in %s", argv[2]);
+    }
+    if (argc > 1 && text_equal(argv[1], "--version")) {
+        puts("perfcamp " PERFCAMP_VERSION);
+        return EXIT_DONE;
+    }
+    int status = command_dispatch("perfcamp", COMMANDS, argc, argv, err);
+    if (status >= 0 && (fflush(stdout) != 0 || ferror(stdout)))
+        return error_system(err, "cannot write to standard output");
+    return status;
+}
+
+int main(int argc, char **argv) {
+    /* Past a file size limit, a write must fail like any other and not end the program. */
+    signal(SIGXFSZ, SIG_IGN);
+    setvbuf(stderr, NULL, _IOLBF, 0);
+    notice_send_to(stderr);
+
+    struct error err = {0};
+    int status = run_command(argc, argv, &err);
+    if (status >= 0) return status;
+    fflush(stdout);
+    fprintf(stderr, "perfcamp: %s\n", err.message);
+    return (int)err.status;
+}

@@ -1,0 +1,157 @@
+#include "core/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/clock.h"
+#include "core/text.h"
+
+char *file_read(const char *path, size_t limit, size_t *length, struct error *err) {
+    FILE *in = fopen(path, "re");
+    if (!in) {
+        error_set_errno(err, EXIT_BAD_INPUT, "cannot read %s", path);
+        return NULL;
+    }
+    char *text = NULL;
+    size_t used = 0;
+    for (size_t room = 4096; used <= limit && !feof(in) && !ferror(in); room *= 2) {
+        text = memory_resize(text, room + 1, 1);
+        used += fread(text + used, 1, room - used, in);
+        text[used] = '\0';
+    }
+    bool failed = ferror(in);
+    if (failed) error_set_errno(err, EXIT_BAD_INPUT, "cannot read %s", path);
+    fclose(in);
+    if (used > limit)
+        error_set(err, EXIT_BAD_INPUT, "%s: over the limit of %zu KiB; is it the right file?", path,
+                  limit / 1024);
+    if (length) *length = used;
+    if (!failed && used <= limit) return text;
+    free(text);
+    return NULL;
+}
+
+bool file_exists(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
+}
+
+bool folder_exists(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+int folder_make(const char *path, struct error *err) {
+    if (mkdir(path, 0777) == 0 || folder_exists(path)) return 0;
+    if (errno != ENOENT || !strchr(path, '/'))
+        return error_system(err, "cannot make the folder %s", path);
+    char *parent = text_copy(path);
+    int result = folder_make(dirname(parent), err);
+    free(parent);
+    if (result == 0 && mkdir(path, 0777) < 0 && errno != EEXIST)
+        return error_system(err, "cannot make the folder %s", path);
+    return result;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
+    (void)status, (void)kind, (void)walk;
+    return remove(path) < 0 && errno != ENOENT ? -1 : 0;
+}
+
+int folder_remove(const char *path, struct error *err) {
+    if (nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS) < 0 && errno != ENOENT)
+        return error_system(err, "cannot remove %s", path);
+    return 0;
+}
+
+int folder_list(struct arena *arena, struct words *names, const char *path, struct error *err) {
+    struct dirent **entries;
+    int count = scandir(path, &entries, NULL, alphasort);
+    if (count < 0 && (errno == ENOENT || errno == ENOTDIR)) return 0;
+    if (count < 0) return error_system(err, "cannot list %s", path);
+    for (int i = 0; i < count; i++) {
+        if (entries[i]->d_name[0] != '.')
+            words_add(arena, names, arena_text(arena, entries[i]->d_name));
+        free(entries[i]);
+    }
+    free(entries);
+    return 0;
+}
+
+void folder_sync(const char *path) {
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0) return;
+    fsync(folder);
+    close(folder);
+}
+
+const char *path_absolute(struct arena *arena, const char *folder, const char *path) {
+    if (path[0] == '/') return arena_text(arena, path);
+    char working[PATH_MAX];
+    if (!folder) folder = getcwd(working, sizeof working) ? working : ".";
+    while (text_starts(path, "./")) path += 2;
+    return text_equal(path, ".") ? arena_text(arena, folder)
+                                 : arena_format(arena, "%s/%s", folder, path);
+}
+
+const char *path_folder(struct arena *arena, const char *path) {
+    return dirname(arena_text(arena, path));
+}
+
+const char *path_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+FILE *replacement_begin(struct replacement *file, const char *path, struct error *err) {
+    *file = (struct replacement){.path = text_copy(path)};
+    char *copy = text_copy(path);
+    const char *folder = dirname(copy);
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        /* A device or a pipe, such as /dev/stdout, must be written to and not replaced. */
+        if (!(file->stream = fopen(path, "we")))
+            error_set_errno(err, EXIT_WORK_FAILED, "cannot write %s", path);
+    } else if (folder_make(folder, err) == 0) {
+        file->draft = text_format("%s/.draft-%d-%.9f", folder, getpid(), clock_seconds());
+        if (!(file->stream = fopen(file->draft, "wxe")))
+            error_set_errno(err, EXIT_WORK_FAILED, "cannot write %s", path);
+    }
+    free(copy);
+    if (!file->stream) replacement_abandon(file);
+    return file->stream;
+}
+
+int replacement_commit(struct replacement *file, struct error *err) {
+    bool written = fflush(file->stream) == 0 && !ferror(file->stream) &&
+                   (!file->draft || fsync(fileno(file->stream)) == 0);
+    written &= fclose(file->stream) == 0;
+    file->stream = NULL;
+    if (written && file->draft) written = rename(file->draft, file->path) == 0;
+    int result = written ? 0 : error_system(err, "cannot write %s", file->path);
+    replacement_abandon(file);
+    return result;
+}
+
+void replacement_abandon(struct replacement *file) {
+    if (file->stream) fclose(file->stream);
+    if (file->draft) unlink(file->draft);
+    free(file->draft);
+    free(file->path);
+    *file = (struct replacement){0};
+}
+
+int file_replace(const char *path, const char *text, struct error *err) {
+    struct replacement file;
+    if (!replacement_begin(&file, path, err)) return -1;
+    fputs(text, file.stream);
+    return replacement_commit(&file, err);
+}

@@ -1,0 +1,38 @@
+/* Allocation that cannot fail: out of memory, the program says so and exits 1. This is the one
+ * place where a module exits, which is safe because every output is replaced atomically. */
+#pragma once
+
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
+
+/* POINTER, from a library call that gives NULL only when memory has run out. */
+void *memory_checked(void *pointer) __attribute__((returns_nonnull));
+
+/* COUNT zeroed items, for free(). */
+void *memory_new(size_t count, size_t size) __attribute__((returns_nonnull));
+void *memory_resize(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
+
+/* A list: `struct ints LIST_OF(int);`. A zeroed one is empty. Lists grow by APPEND(), and are
+ * freed with free(list.at), or by ARENA_APPEND(), and go with their arena. */
+#define LIST_OF(type)                                                                              \
+    {                                                                                              \
+        type *at; /* NOLINT(bugprone-macro-parentheses): a type */                                 \
+        size_t count, capacity;                                                                    \
+    }
+
+struct ints LIST_OF(int);
+struct numbers LIST_OF(double);
+struct indexes LIST_OF(size_t);
+
+/* A pointer to a new, zeroed last item of *LIST. Earlier items may move. */
+#define APPEND(list)                                                                               \
+    ((list)->at = memory_grow((list)->at, (list)->count, &(list)->capacity, sizeof *(list)->at),   \
+     &(list)->at[(list)->count++])
+
+void *memory_grow(void *items, size_t count, size_t *capacity, size_t size)
+    __attribute__((returns_nonnull));
+
+/* qsort() on a list, which may be empty. */
+#define SORT(list, compare)                                                                        \
+    ((list)->count ? qsort((list)->at, (list)->count, sizeof *(list)->at, compare) : (void)0)

@@ -1,0 +1,53 @@
+import os
+
+import pytest
+from harness import ROOT, Folder, need, run
+
+os.environ.update(
+    OMPI_ALLOW_RUN_AS_ROOT="1",
+    OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
+    # Tests preload stand-ins into programs that may be built with ASan.
+    ASAN_OPTIONS="verify_asan_link_order=0",
+)
+
+
+@pytest.fixture
+def perfcamp(tmp_path):
+    return Folder(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def compiled(tmp_path_factory):
+    """compiled("programs/x.c", "-fopenmp") builds tests/programs/x.c once, and gives its path."""
+    built = {}
+
+    def build(source, *flags, compiler="cc"):
+        key = (source, flags, compiler)
+        if key not in built:
+            need(compiler)
+            folder = tmp_path_factory.mktemp("built")
+            path = ROOT / "tests" / source
+            output = folder / path.stem
+            includes = [f"-I{ROOT}", f"-I{ROOT}/include", "-D_GNU_SOURCE"]
+            run(compiler, "-O2", "-g", *includes, path, *flags, "-o", output, cwd=folder)
+            built[key] = output
+        return built[key]
+
+    return build
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport():
+    report = (yield).get_result()
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"a skip is a failure in CI: {report.longrepr[-1]}"
+
+
+def pytest_unconfigure(config):
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    if reporter and not hasattr(config, "workerinput"):
+        passed, failed, errors, skipped = (
+            len(reporter.stats.get(kind, [])) for kind in ("passed", "failed", "error", "skipped")
+        )
+        print(f"{passed} passed, {failed + errors} failed" + f", {skipped} skipped" * bool(skipped))

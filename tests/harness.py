@@ -1,0 +1,77 @@
+"""What every suite shares: the built program, a folder to work in, and optional tools."""
+
+import csv
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("PERFCAMP_BUILD", ROOT / "build"))
+PERFCAMP = BUILD / "bin/perfcamp"
+
+
+def need(*programs):
+    for program in programs:
+        if not shutil.which(program):
+            pytest.skip(f"{program} is not installed")
+
+
+def sample(name):
+    """A public sample file or folder; these are kept beside the repository."""
+    path = ROOT.parent / "shared/data" / name
+    if not path.exists():
+        pytest.skip(f"the public sample ../shared/data/{name} is absent")
+    return path
+
+
+def run(*command, status=0, env=None, timeout=300, **options):
+    """Run a command and demand its exit status (None accepts any)."""
+    done = subprocess.run(
+        [str(word) for word in command],
+        env={**os.environ, **(env or {})},
+        capture_output=True,
+        encoding="utf-8",
+        errors="surrogateescape",
+        timeout=timeout,
+        **options,
+    )
+    said = f"{command} exited {done.returncode}\n{done.stdout[-3000:]}\n{done.stderr[-3000:]}"
+    assert "Sanitizer" not in done.stderr and "runtime error:" not in done.stderr, said
+    assert status is None or done.returncode == status, said
+    return done
+
+
+def read_csv(path):
+    with open(path, newline="", encoding="utf-8", errors="surrogateescape") as file:
+        return list(csv.DictReader(file))
+
+
+class Folder:
+    """A user's working folder. Calling it runs perfcamp there."""
+
+    def __init__(self, path):
+        self.path = path
+
+    def __truediv__(self, name):
+        return self.path / name
+
+    def __call__(self, *arguments, **options):
+        return run(PERFCAMP, "-C", self.path, *arguments, **options)
+
+    def json(self, *arguments, **options):
+        return json.loads(self(*arguments, "--json", **options).stdout)
+
+    def csv(self, name):
+        return read_csv(self / name)
+
+    def write(self, name, text):
+        path = self / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else os.fsencode(text))
+        if path.read_bytes().startswith(b"#!"):
+            path.chmod(0o755)
+        return path
