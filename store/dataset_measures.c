@@ -1,0 +1,119 @@
+/* Tells a dataset's counters and figures from the columns that other programs and people add. */
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "core/notice.h"
+#include "core/text.h"
+#include "store/dataset_parts.h"
+
+struct measure {
+    const char *name;
+    size_t column;
+};
+struct measures LIST_OF(struct measure);
+
+static bool is_preset(const char *name) {
+    return strncasecmp(name, "PAPI_", 5) == 0;
+}
+
+/* The row numbers of pandas and R, also after the file has been through them twice. */
+static bool is_row_number(const char *name) {
+    return !*name || text_starts(name, "Unnamed: ") || text_equal(name, "X") ||
+           text_starts(name, "X.") || text_starts(name, "...") || strcasecmp(name, "index") == 0;
+}
+
+/* The name that a heading had before a change of letter case, or R's ban on colons. */
+static const char *original_name(struct arena *arena, const char *heading) {
+    char *name = arena_text(arena, heading);
+    for (char *c = name; is_preset(heading) && *c; c++) *c = (char)toupper((unsigned char)*c);
+    char *dots = strstr(name, "..");
+    if (dots && !strchr(name, ':')) dots[0] = dots[1] = ':';
+    return name;
+}
+
+struct contents {
+    size_t numbers, texts, fractions;
+};
+
+static struct contents column_contents(const struct csv_table *table, size_t column) {
+    struct contents contents = {0};
+    struct error ignored;
+    for (size_t row = 0; row < table->row_count; row++) {
+        double number;
+        if (csv_number(table, row, column, &number, &ignored) < 0) {
+            contents.texts++;
+        } else if (!isnan(number)) {
+            contents.numbers++;
+            contents.fractions += 2 * number != rint(2 * number); /* a median may end in .5 */
+        }
+    }
+    return contents;
+}
+
+/* A column such as "Speedup" must not pass for a counter: it would tell the models the time. */
+static bool is_counter(const char *name, struct contents contents, bool capitals_tell) {
+    if (is_preset(name) || strstr(name, "::")) return true;
+    if (!isupper((unsigned char)*name) || strchr(name, ' ')) return false;
+    bool looks_like_event = capitals_tell && strchr(name, '_') && !islower((unsigned char)name[1]);
+    return looks_like_event || !contents.fractions;
+}
+
+static int by_name(const void *a, const void *b) {
+    return strverscmp(((const struct measure *)a)->name, ((const struct measure *)b)->name);
+}
+
+static void choose_columns(struct arena *arena, const struct csv_table *table,
+                           struct measures *counters, struct measures *figures) {
+    bool capitals_tell = words_have(&table->columns, "runtime_s");
+    for (size_t column = 0; column < table->columns.count; column++) {
+        const char *heading = table->columns.at[column];
+        if (is_row_number(heading) || dataset_reserves(table, column)) continue;
+        struct contents contents = column_contents(table, column);
+        struct measure measure = {original_name(arena, heading), column};
+        bool counter = is_counter(measure.name, contents, capitals_tell);
+        if (counter &&
+            (contents.numbers > contents.texts || (contents.texts && is_preset(heading))))
+            *ARENA_APPEND(arena, counters) = measure;
+        else if (contents.numbers && !contents.texts)
+            *ARENA_APPEND(arena, figures) = measure;
+        else if (contents.numbers > contents.texts)
+            notice("%s: the column \"%s\" is left out, because %zu of its cells hold text",
+                   table->path, heading, contents.texts);
+    }
+    SORT(counters, by_name);
+    SORT(figures, by_name);
+}
+
+static int read_values(struct arena *arena, const struct csv_table *table, size_t row,
+                       const struct measures *measures, double **values, struct error *err) {
+    *values = arena_new(arena, measures->count, sizeof **values);
+    for (size_t i = 0; i < measures->count; i++)
+        if (csv_number(table, row, measures->at[i].column, &(*values)[i], err) < 0) return -1;
+    return 0;
+}
+
+int dataset_read_measures(struct dataset *dataset, const struct csv_table *table,
+                          struct error *err) {
+    struct arena *arena = &dataset->arena;
+    struct measures counters = {0}, figures = {0};
+    choose_columns(arena, table, &counters, &figures);
+    for (size_t i = 0; i < counters.count; i++)
+        words_add(arena, &dataset->counters, counters.at[i].name);
+    for (size_t i = 0; i < figures.count; i++)
+        words_add(arena, &dataset->figures, figures.at[i].name);
+
+    for (size_t i = 0; i < table->row_count; i++) {
+        struct dataset_row *row = &dataset->rows.at[i];
+        if (read_values(arena, table, i, &counters, &row->counters, err) < 0 ||
+            read_values(arena, table, i, &figures, &row->figures, err) < 0)
+            return -1;
+        for (size_t c = 0; c < counters.count; c++)
+            if (row->counters[c] < 0)
+                return csv_refuse(table, i, counters.at[c].column,
+                                  "a count cannot be negative; leave a missing one empty", err);
+    }
+    return 0;
+}
