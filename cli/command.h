@@ -16,3 +16,5 @@ struct command {
  * PREFIX is what a user types before it, such as "perfcamp trace". */
 int command_dispatch(const char *prefix, const struct command *commands, int argc, char **argv,
                      struct error *err);
+
+command_function command_report;

@@ -8,6 +8,7 @@
 #include "core/text.h"
 
 static const struct command COMMANDS[] = {
+    {"report", command_report, "analyse the dataset, and write results/report/index.html"},
     {0},
 };
 

@@ -1,0 +1,45 @@
+#include "report/overview.h"
+
+#include <math.h>
+
+#include "core/text.h"
+#include "report/format.h"
+#include "report/table.h"
+
+enum { MOST_NAMED_MACHINES = 4 };
+
+struct page *report_begin(const struct dataset *dataset) {
+    struct arena arena = {0};
+    struct words names = {0};
+    for (size_t i = 0; i < dataset->machines.count; i++)
+        words_add(&arena, &names, dataset->machines.at[i].name);
+    const char *machines = names.count > MOST_NAMED_MACHINES
+                               ? arena_format(&arena, "%s machines", COUNT(names.count))
+                               : words_join(&arena, &names, ", ");
+    size_t rows = dataset->rows.count, apps = dataset->apps.count;
+    struct page *page =
+        page_new("Performance report",
+                 arena_format(&arena, "%s configuration%s of %s application%s on %s.", COUNT(rows),
+                              text_plural(rows), COUNT(apps), text_plural(apps), machines));
+    arena_clear(&arena);
+    return page;
+}
+
+void report_machines(struct page *page, const struct dataset *dataset) {
+    page_section(page, "Machines");
+    struct table table =
+        table_begin(page, NULL,
+                    &WORDS("Machine", ">Configurations", ">Cores per node", ">Clock (GHz)",
+                           ">Memory bandwidth (GB/s)", ">Charge per node-hour"));
+    for (size_t i = 0; i < dataset->machines.count; i++) {
+        const struct dataset_machine *machine = &dataset->machines.at[i];
+        table_text(&table, machine->name);
+        table_text(&table, COUNT(machine->row_count));
+        table_text(&table, COUNT(machine->cores_per_node));
+        table_text(&table, NUMBER(machine->clock_ghz));
+        table_text(&table, NUMBER(machine->mem_bw_gbs));
+        table_format(&table, "%s %s", NUMBER(machine->charge_per_node_hour),
+                     isnan(machine->charge_per_node_hour) ? "" : machine->charge_unit);
+    }
+    table_end(&table, NULL);
+}

@@ -1,0 +1,237 @@
+#include "report/page.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/bundle.h"
+#include "report/folder.h"
+#include "report/format.h"
+
+__asm__(".pushsection .rodata\n"
+        ".globl PAGE_STYLE\n"
+        "PAGE_STYLE: .incbin \"report/page.css\"\n"
+        ".byte 0\n"
+        ".popsection");
+extern const char PAGE_STYLE[];
+
+enum { LONGEST_SLUG = 80 };
+
+/* A label with its text, and where it leads. */
+struct entry {
+    const char *label, *text, *link;
+};
+struct entries LIST_OF(struct entry);
+
+struct page {
+    struct arena arena;
+    const char *title, *subtitle;
+    struct text_builder body;
+    struct entries sections, findings, cautions, tables;
+    struct report_files files;
+    struct index slugs;
+    bool among_pictures;
+};
+
+struct page *page_new(const char *title, const char *subtitle) {
+    struct page *page = memory_new(1, sizeof *page);
+    page->title = arena_text(&page->arena, title);
+    page->subtitle = arena_text(&page->arena, subtitle);
+    text_begin(&page->body);
+    return page;
+}
+
+void page_free(struct page *page) {
+    if (!page) return;
+    free(text_end(&page->body));
+    report_files_clear(&page->files);
+    index_clear(&page->slugs);
+    arena_clear(&page->arena);
+    free(page);
+}
+
+struct arena *page_arena(struct page *page) {
+    return &page->arena;
+}
+
+FILE *page_html(struct page *page) {
+    if (page->among_pictures) fputs("</div>\n", page->body.stream);
+    page->among_pictures = false;
+    return page->body.stream;
+}
+
+/* A name for a file or an anchor, safe everywhere and not yet used on this page. */
+static const char *new_slug(struct page *page, const char *name) {
+    char stem[LONGEST_SLUG + 1];
+    size_t length = 0;
+    for (; *name && length < LONGEST_SLUG; name++) {
+        if (isalnum((unsigned char)*name))
+            stem[length++] = (char)tolower((unsigned char)*name);
+        else if (length && stem[length - 1] != '-')
+            stem[length++] = '-';
+    }
+    if (length && stem[length - 1] == '-') length--;
+    stem[length] = '\0';
+
+    const char *slug = stem;
+    for (int copy = 2; !*slug || index_find(&page->slugs, slug) != INDEX_NONE; copy++)
+        slug = arena_format(&page->arena, "%s_%d", stem, copy);
+    return index_intern(&page->slugs, slug);
+}
+
+static void write_between(FILE *out, const char *before, const char *text, const char *after) {
+    fputs(before, out);
+    write_markup_text(out, text);
+    fputs(after, out);
+}
+
+static void write_link(FILE *out, const struct entry *entry) {
+    write_between(out, "<a href=\"", entry->link, "\">");
+    write_between(out, "", entry->label, "</a>");
+}
+
+static void write_entries(FILE *out, const char *class, const struct entries *entries) {
+    fprintf(out, "<dl class=\"%s\">\n", class);
+    for (size_t i = 0; i < entries->count; i++) {
+        fputs("<dt>", out);
+        write_link(out, &entries->at[i]);
+        write_between(out, "</dt><dd>", entries->at[i].text, "</dd>\n");
+    }
+    fputs("</dl>\n", out);
+}
+
+void page_section(struct page *page, const char *title) {
+    struct arena *arena = &page->arena;
+    const char *anchor = new_slug(page, title);
+    *ARENA_APPEND(arena, &page->sections) = (struct entry){
+        .label = arena_text(arena, title), .link = arena_format(arena, "#%s", anchor)};
+    fprintf(page_html(page), "<h2 id=\"%s\">", anchor);
+    write_between(page_html(page), "", title, "</h2>\n");
+}
+
+static const char *formatted(struct page *page, const char *format, va_list arguments) {
+    char *text;
+    int length = vasprintf(&text, format, arguments);
+    return arena_adopt(&page->arena, memory_checked(length < 0 ? NULL : text));
+}
+
+/* Declares TEXT: what the calling function's FORMAT and the arguments after it come to. */
+#define FORMAT_ARGUMENTS(text)                                                                     \
+    va_list arguments;                                                                             \
+    va_start(arguments, format);                                                                   \
+    const char *(text) = formatted(page, format, arguments);                                       \
+    va_end(arguments)
+
+void page_heading(struct page *page, const char *format, ...) {
+    FORMAT_ARGUMENTS(text);
+    write_between(page_html(page), "<h3>", text, "</h3>\n");
+}
+
+void page_text(struct page *page, const char *format, ...) {
+    FORMAT_ARGUMENTS(text);
+    write_between(page_html(page), "<p>", text, "</p>\n");
+}
+
+void page_note(struct page *page, const char *format, ...) {
+    FORMAT_ARGUMENTS(text);
+    write_between(page_html(page), "<p class=\"note\">", text, "</p>\n");
+}
+
+void page_code(struct page *page, const char *format, ...) {
+    FORMAT_ARGUMENTS(text);
+    write_between(page_html(page), "<pre>", text, "</pre>\n");
+}
+
+void page_fold_begin(struct page *page, const char *format, ...) {
+    FORMAT_ARGUMENTS(text);
+    write_between(page_html(page), "<details><summary>", text, "</summary>\n");
+}
+
+void page_fold_end(struct page *page) {
+    fputs("</details>\n", page_html(page));
+}
+
+static void add_headline(struct page *page, struct entries *entries, const char *topic,
+                         const char *text) {
+    const char *link =
+        page->sections.count ? page->sections.at[page->sections.count - 1].link : "#";
+    *ARENA_APPEND(&page->arena, entries) =
+        (struct entry){arena_text(&page->arena, topic), text, link};
+}
+
+void page_finding(struct page *page, const char *topic, const char *format, ...) {
+    FORMAT_ARGUMENTS(text);
+    add_headline(page, &page->findings, topic, text);
+}
+
+void page_caution(struct page *page, const char *topic, const char *format, ...) {
+    FORMAT_ARGUMENTS(text);
+    add_headline(page, &page->cautions, topic, text);
+}
+
+FILE *page_file(struct page *page, const char *name, const char *description) {
+    name = arena_text(&page->arena, name);
+    *ARENA_APPEND(&page->arena, &page->tables) =
+        (struct entry){name, arena_text(&page->arena, description), name};
+    return report_files_add(&page->files, name);
+}
+
+void page_picture(struct page *page, const char *name, const char *svg, const char *caption) {
+    const char *file = arena_format(&page->arena, "%s.svg", new_slug(page, name));
+    fputs(svg, report_files_add(&page->files, file));
+
+    FILE *out = page->body.stream;
+    if (!page->among_pictures) fputs("<div class=\"pictures\">\n", out);
+    page->among_pictures = true;
+    fprintf(out, "<figure>%s<figcaption>", svg);
+    if (caption) write_between(out, "", caption, " ");
+    fprintf(out, "<a href=\"%s\">SVG</a></figcaption></figure>\n", file);
+}
+
+static void write_page(struct page *page, FILE *out) {
+    fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+          "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n",
+          out);
+    write_between(out, "<title>", page->title, "</title>\n");
+    fprintf(out, "<style>\n%s</style>\n</head>\n<body>\n", PAGE_STYLE);
+    write_between(out, "<header><h1>", page->title, "</h1>\n");
+    write_between(out, "<p>", page->subtitle, "</p></header>\n<nav>\n");
+    for (size_t i = 0; i < page->sections.count; i++) {
+        write_link(out, &page->sections.at[i]);
+        fputc('\n', out);
+    }
+    fputs("</nav>\n<main>\n<h2>Findings</h2>\n", out);
+    write_entries(out, "findings", &page->findings);
+    if (page->cautions.count) write_entries(out, "findings cautions", &page->cautions);
+    fflush(page_html(page));
+    fwrite(page->body.text, 1, page->body.length, out);
+    fputs("</main>\n<footer>Made by perfcamp " PERFCAMP_VERSION ".</footer>\n</body>\n</html>\n",
+          out);
+}
+
+int page_save(struct page *page, const char *folder, struct error *err) {
+    page_section(page, "Files");
+    page_text(page, "This page needs no other file. Beside it lie each picture as SVG, and these "
+                    "tables, which hold every row at full precision.");
+    write_entries(page_html(page), "files", &page->tables);
+    write_page(page, report_files_add(&page->files, "index.html"));
+    return report_files_save(&page->files, folder, err);
+}
+
+static void summarise(FILE *out, const char *mark, const struct entries *entries) {
+    for (size_t i = 0; i < entries->count; i++) {
+        fputs(mark, out);
+        write_terminal_text(out, entries->at[i].label);
+        fputs(": ", out);
+        write_terminal_text(out, entries->at[i].text);
+        fputc('\n', out);
+    }
+}
+
+void page_summarise(const struct page *page, FILE *out) {
+    write_terminal_text(out, page->subtitle);
+    fputc('\n', out);
+    summarise(out, "- ", &page->findings);
+    summarise(out, "! ", &page->cautions);
+}

@@ -1,0 +1,30 @@
+/* A table on a page, a cell at a time; a row ends when it is full.
+ *
+ *     struct table table = table_begin(page, "Best times", &WORDS("Machine", ">Time (s)"));
+ *     table_text(&table, machine);
+ *     table_text(&table, NUMBER(seconds));
+ *     table_end(&table, "scaling.csv");
+ */
+#pragma once
+
+#include "core/words.h"
+#include "report/page.h"
+
+/* Later rows are counted and left out, so that a page stays small. */
+enum { TABLE_MOST_ROWS = 100 };
+
+struct table {
+    struct page *page;
+    struct words columns;
+    size_t cells;
+    bool chosen; /* set it before a row's first cell, and that row is bold */
+};
+
+/* A column whose title starts with > holds numbers, and is aligned right. CAPTION may be NULL. */
+struct table table_begin(struct page *page, const char *caption, const struct words *columns);
+
+void table_text(struct table *table, const char *text); /* NULL gives an empty cell */
+void table_format(struct table *table, const char *format, ...) PRINTF_LIKE(2);
+
+/* If rows were left out, a note says so and names FULL_FILE, which holds them; it may be NULL. */
+void table_end(struct table *table, const char *full_file);
