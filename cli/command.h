@@ -18,3 +18,4 @@ int command_dispatch(const char *prefix, const struct command *commands, int arg
                      struct error *err);
 
 command_function command_report;
+command_function command_trace;

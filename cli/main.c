@@ -9,6 +9,7 @@
 
 static const struct command COMMANDS[] = {
     {"report", command_report, "analyse the dataset, and write results/report/index.html"},
+    {"trace", command_trace, "record, profile and convert traces"},
     {0},
 };
 

@@ -1,0 +1,47 @@
+/* What the numbers of trace/vocabulary.h are called, and what they mean to an analysis. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "trace/vocabulary.h"
+
+struct standard_state {
+    const char *name;
+    uint8_t red, green, blue;
+};
+
+/* NULL past the last, as their numbers have no gaps. */
+const struct standard_state *standard_state(uint32_t state);
+
+enum event_role {
+    ROLE_PLAIN,    /* a value at an instant */
+    ROLE_CALL,     /* opens and closes a call to a library or runtime */
+    ROLE_FUNCTION, /* opens and closes a piece of the program's own code */
+    ROLE_LOCK,     /* an enum lock_step */
+    ROLE_COUNTER,  /* a count since the thread's previous reading */
+};
+
+enum event_role event_role(uint32_t type);
+
+/* NULL for a type that is not standard. */
+const char *standard_type_name(uint32_t type);
+
+struct standard_value {
+    uint32_t type;
+    int32_t value;
+    const char *name;
+    enum trace_state_number state; /* of a thread inside it, for a call */
+};
+
+/* The standard values of all types, one by one from 0; NULL past the last. */
+const struct standard_value *standard_value_at(size_t index);
+
+/* These search the whole table, and give NULL for what is not in it. */
+const struct standard_value *standard_value(uint32_t type, int64_t value);
+const struct standard_value *standard_call_named(const char *name);
+
+static inline bool type_is_mpi_call(uint32_t type) {
+    return type >= PRV_MPI_POINT_TO_POINT && type <= PRV_MPI_IO;
+}

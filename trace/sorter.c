@@ -1,0 +1,200 @@
+#include "trace/sorter.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "core/memory.h"
+#include "core/text.h"
+
+/* An item in memory. In the file, one of these comes before each item's bytes. */
+struct entry {
+    uint64_t key;
+    uint32_t offset, length;
+};
+
+/* A sorted stretch of the file, and a window on it. */
+struct run {
+    off_t next, end;
+    char *window;
+    size_t room, used, filled;
+};
+
+/* The item that a run offers next. The items still in memory are the run after the last. */
+struct offer {
+    struct sorted_item item;
+    size_t run;
+};
+
+struct sorter {
+    char *folder, *bytes;
+    size_t memory, used, room;
+    struct LIST_OF(struct entry) entries;
+    size_t entries_given;
+    FILE *file;
+    struct LIST_OF(struct run) runs;
+    struct LIST_OF(struct offer) heap;
+    bool giving;
+};
+
+struct sorter *sorter_new(const char *folder, size_t memory) {
+    struct sorter *sorter = memory_new(1, sizeof *sorter);
+    sorter->folder = text_copy(folder);
+    sorter->memory = memory;
+    return sorter;
+}
+
+static int by_key(const void *left, const void *right) {
+    const struct entry *a = left, *b = right;
+    if (a->key != b->key) return a->key < b->key ? -1 : 1;
+    return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+static FILE *open_nameless(const char *folder) {
+    char *path = text_format("%s/.sorting-XXXXXX", folder);
+    int descriptor = mkostemp(path, O_CLOEXEC);
+    if (descriptor >= 0) unlink(path);
+    free(path);
+    return descriptor < 0 ? NULL : memory_checked(fdopen(descriptor, "w"));
+}
+
+static void drop_later_runs(struct sorter *sorter) {
+    if (!sorter->file) return;
+    size_t kept = sorter->runs.count / 2;
+    if (ftruncate(fileno(sorter->file), kept ? sorter->runs.at[kept - 1].end : 0) == 0)
+        sorter->runs.count = kept;
+}
+
+static int spill(struct sorter *sorter, struct error *err) {
+    if (!sorter->file) sorter->file = open_nameless(sorter->folder);
+    FILE *file = sorter->file;
+    off_t start = file ? ftello(file) : 0;
+    SORT(&sorter->entries, by_key);
+    for (size_t i = 0; file && i < sorter->entries.count; i++) {
+        const struct entry *entry = &sorter->entries.at[i];
+        fwrite_unlocked(entry, sizeof *entry, 1, file);
+        fwrite_unlocked(sorter->bytes + entry->offset, 1, entry->length, file);
+    }
+    if (!file || fflush(file) != 0 || ferror(file)) {
+        error_set_errno(err, EXIT_WORK_FAILED, "cannot sort the trace in %s", sorter->folder);
+        drop_later_runs(sorter);
+        return -1;
+    }
+    *APPEND(&sorter->runs) = (struct run){.next = start, .end = ftello(file)};
+    sorter->entries.count = sorter->used = 0;
+    return 0;
+}
+
+int sorter_add(struct sorter *sorter, uint64_t key, const void *bytes, size_t length,
+               struct error *err) {
+    /* qsort() takes a second copy of the entries. */
+    size_t held = sorter->used + 2 * sorter->entries.count * sizeof(struct entry);
+    if (held >= sorter->memory && spill(sorter, err) < 0) return -1;
+    if (sorter->used + length > sorter->room) {
+        sorter->room = 2 * (sorter->used + length);
+        sorter->bytes = memory_resize(sorter->bytes, sorter->room, 1);
+    }
+    memcpy(sorter->bytes + sorter->used, bytes, length);
+    *APPEND(&sorter->entries) = (struct entry){key, (uint32_t)sorter->used, (uint32_t)length};
+    sorter->used += length;
+    return 0;
+}
+
+/* Bring the run's next LENGTH bytes into its window. */
+static int show(const struct sorter *sorter, struct run *run, size_t length) {
+    if (run->filled - run->used >= length) return 0;
+    run->next -= (off_t)(run->filled - run->used);
+    if (length > run->room) {
+        size_t share = sorter->memory / 8 / sorter->runs.count;
+        run->room = length + (share > 1024 ? share : 1024);
+        run->window = memory_resize(run->window, run->room, 1);
+    }
+    size_t left = (size_t)(run->end - run->next);
+    errno = EIO;
+    ssize_t got =
+        pread(fileno(sorter->file), run->window, left < run->room ? left : run->room, run->next);
+    if (got < (ssize_t)length) return -1;
+    run->next += got;
+    run->filled = (size_t)got;
+    run->used = 0;
+    return 0;
+}
+
+/* 1 if the offer's run had another item, 0 if not, or -1. */
+static int renew(struct sorter *sorter, struct offer *offer) {
+    struct entry entry;
+    if (offer->run == sorter->runs.count) {
+        if (sorter->entries_given == sorter->entries.count) return 0;
+        entry = sorter->entries.at[sorter->entries_given++];
+        offer->item = (struct sorted_item){entry.key, sorter->bytes + entry.offset, entry.length};
+        return 1;
+    }
+    struct run *run = &sorter->runs.at[offer->run];
+    if (run->next == run->end && run->used == run->filled) return 0;
+    if (show(sorter, run, sizeof entry) < 0) return -1;
+    memcpy(&entry, run->window + run->used, sizeof entry);
+    run->used += sizeof entry;
+    if (show(sorter, run, entry.length) < 0) return -1;
+    offer->item = (struct sorted_item){entry.key, run->window + run->used, entry.length};
+    run->used += entry.length;
+    return 1;
+}
+
+static bool comes_first(const struct offer *a, const struct offer *b) {
+    return a->item.key != b->item.key ? a->item.key < b->item.key : a->run < b->run;
+}
+
+static void sift_down(struct offer *heap, size_t count, size_t at) {
+    struct offer moving = heap[at];
+    for (size_t child; (child = 2 * at + 1) < count; at = child) {
+        if (child + 1 < count && comes_first(&heap[child + 1], &heap[child])) child++;
+        if (!comes_first(&heap[child], &moving)) break;
+        heap[at] = heap[child];
+    }
+    heap[at] = moving;
+}
+
+static int start_giving(struct sorter *sorter) {
+    sorter->giving = true;
+    SORT(&sorter->entries, by_key);
+    for (size_t run = 0; run <= sorter->runs.count; run++) {
+        struct offer offer = {.run = run};
+        int renewed = renew(sorter, &offer);
+        if (renewed < 0) return -1;
+        if (renewed) *APPEND(&sorter->heap) = offer;
+    }
+    for (size_t at = sorter->heap.count; at-- > 0;)
+        sift_down(sorter->heap.at, sorter->heap.count, at);
+    return 0;
+}
+
+static int replace_given(struct sorter *sorter) {
+    if (!sorter->heap.count) return 0;
+    int renewed = renew(sorter, sorter->heap.at);
+    if (renewed == 0) sorter->heap.at[0] = sorter->heap.at[--sorter->heap.count];
+    sift_down(sorter->heap.at, sorter->heap.count, 0);
+    return renewed;
+}
+
+int sorter_next(struct sorter *sorter, struct sorted_item *item, struct error *err) {
+    if ((sorter->giving ? replace_given(sorter) : start_giving(sorter)) < 0)
+        return error_system(err, "cannot sort the trace in %s", sorter->folder);
+    if (!sorter->heap.count) return 0;
+    *item = sorter->heap.at[0].item;
+    return 1;
+}
+
+void sorter_free(struct sorter *sorter) {
+    if (!sorter) return;
+    if (sorter->file) fclose(sorter->file);
+    for (size_t i = 0; i < sorter->runs.count; i++) free(sorter->runs.at[i].window);
+    free(sorter->runs.at);
+    free(sorter->heap.at);
+    free(sorter->entries.at);
+    free(sorter->bytes);
+    free(sorter->folder);
+    free(sorter);
+}
