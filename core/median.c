@@ -13,8 +13,12 @@ void values_sort(double *values, size_t count) {
 }
 
 double quantile(double *values, size_t count, double share) {
-    if (!count) return NAN;
     values_sort(values, count);
+    return quantile_of_sorted(values, count, share);
+}
+
+double quantile_of_sorted(const double *values, size_t count, double share) {
+    if (!count) return NAN;
     double position = share * (double)(count - 1);
     size_t below = (size_t)position;
     double beyond = position - (double)below;

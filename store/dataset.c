@@ -221,12 +221,16 @@ bool dataset_row_has_flag(const struct dataset_row *row, const char *flag) {
     return false;
 }
 
+static int text_order(const char *a, const char *b) {
+    return a == b ? 0 : strverscmp(a, b);
+}
+
 int dataset_row_order(const void *a, const void *b) {
     const struct dataset_row *x = a, *y = b;
-    int order = strverscmp(x->machine, y->machine);
-    if (!order) order = strverscmp(x->app, y->app);
-    if (!order) order = strverscmp(x->size, y->size);
-    if (!order) order = strverscmp(x->variant, y->variant);
+    int order = text_order(x->machine, y->machine);
+    if (!order) order = text_order(x->app, y->app);
+    if (!order) order = text_order(x->size, y->size);
+    if (!order) order = text_order(x->variant, y->variant);
     if (!order) order = x->cores - y->cores;
     if (!order) order = x->nodes - y->nodes;
     if (!order) order = x->threads - y->threads;

@@ -1,0 +1,42 @@
+#include "models/matching.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* The first of ROWS that does not sort before KEY. */
+static const struct dataset_row *first_from(const struct dataset_row *rows, size_t count,
+                                            const struct dataset_row *key) {
+    while (count) {
+        size_t half = count / 2;
+        bool before = dataset_row_order(&rows[half], key) < 0;
+        rows += before ? half + 1 : 0;
+        count = before ? count - half - 1 : half;
+    }
+    return rows;
+}
+
+const struct dataset_row *matching_row(const struct dataset *dataset, size_t machine,
+                                       const struct dataset_row *row) {
+    if (dataset_row_has_flag(row, "older-build")) return NULL;
+    const struct dataset_machine *other = &dataset->machines.at[machine];
+    const struct dataset_row *rows = &dataset->rows.at[other->first_row], *best = NULL;
+    struct dataset_row key = *row;
+    key.machine = other->name;
+    key.nodes = 0;
+    for (const struct dataset_row *at = first_from(rows, other->row_count, &key);
+         at < rows + other->row_count && at->app == row->app && at->size == row->size &&
+         at->variant == row->variant && at->cores == row->cores;
+         at++)
+        if (at->ranks == row->ranks && at->threads == row->threads &&
+            !dataset_row_has_flag(at, "older-build") &&
+            (!best || abs(at->nodes - row->nodes) < abs(best->nodes - row->nodes)))
+            best = at;
+    return best;
+}
+
+bool fill_nodes_differently(const struct dataset *dataset, const struct dataset_row *a,
+                            const struct dataset_row *b) {
+    double a_cores = a->nodes * dataset->machines.at[a->machine_id].cores_per_node;
+    double b_cores = b->nodes * dataset->machines.at[b->machine_id].cores_per_node;
+    return a->nodes != b->nodes || islessgreater(a->cores / a_cores, b->cores / b_cores);
+}
