@@ -12,6 +12,8 @@ static const char FOLDER[] = "results/report";
 
 /* In the order of the page, and of its findings. */
 static report_part *const PARTS[] = {
+    part_measured,
+
     /* How each application scales, and what to run it on. */
 
     /* Why it takes that long. */
@@ -19,14 +21,8 @@ static report_part *const PARTS[] = {
     /* How well models explain and predict it. */
 
     /* How far to trust all this. */
-    part_machines,
+    part_trust,
 };
-
-int part_machines(struct page *page, const struct dataset *dataset, struct error *err) {
-    (void)err;
-    report_machines(page, dataset);
-    return 0;
-}
 
 static int write_report(struct page *page, const struct dataset *dataset, struct error *err) {
     for (size_t i = 0; i < COUNT_OF(PARTS); i++)

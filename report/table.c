@@ -51,6 +51,12 @@ void table_format(struct table *table, const char *format, ...) {
     free(text);
 }
 
+bool table_skips_row(struct table *table) {
+    if (table->cells / table->columns.count < TABLE_MOST_ROWS) return false;
+    table->cells += table->columns.count;
+    return true;
+}
+
 void table_end(struct table *table, const char *full_file) {
     fputs("</tbody></table></div>\n", page_html(table->page));
     size_t rows = table->cells / table->columns.count;

@@ -13,6 +13,9 @@
 /* Later rows are counted and left out, so that a page stays small. */
 enum { TABLE_MOST_ROWS = 100 };
 
+/* A longer table reads better inside a fold. */
+enum { TABLE_SHORT_ROWS = 24 };
+
 struct table {
     struct page *page;
     struct words columns;
@@ -25,6 +28,9 @@ struct table table_begin(struct page *page, const char *caption, const struct wo
 
 void table_text(struct table *table, const char *text); /* NULL gives an empty cell */
 void table_format(struct table *table, const char *format, ...) PRINTF_LIKE(2);
+
+/* If there is no room for another row, count it as left out, so that its cells need not be made. */
+bool table_skips_row(struct table *table);
 
 /* If rows were left out, a note says so and names FULL_FILE, which holds them; it may be NULL. */
 void table_end(struct table *table, const char *full_file);

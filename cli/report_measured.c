@@ -1,0 +1,35 @@
+/* The parts of the report that show what was measured. */
+#include "cli/report.h"
+#include "models/derived.h"
+#include "models/doubts.h"
+#include "models/scaling.h"
+#include "report/measured.h"
+#include "report/overview.h"
+
+int part_measured(struct page *page, const struct dataset *dataset, struct error *err) {
+    (void)err;
+    struct arena arena = {0};
+    struct scaling scaling = scaling_analyse(&arena, dataset);
+    report_scaling(page, dataset, &scaling);
+    report_allocation(page, dataset, &scaling);
+    report_contrasts(page, &scaling);
+    report_energy(page, &scaling);
+    struct derived derived = derive_metrics(&arena, dataset);
+    report_derived(page, dataset, &scaling, &derived);
+    arena_clear(&arena);
+    return 0;
+}
+
+int part_trust(struct page *page, const struct dataset *dataset, struct error *err) {
+    struct arena arena = {0};
+    struct run_tables tables = {0};
+    int status = run_tables_load(&arena, &tables, dataset->path, err);
+    if (status == 0) {
+        struct doubts doubts = doubts_count(&arena, dataset);
+        report_gaps(page, &tables);
+        report_doubts(page, dataset, &doubts);
+        report_machines(page, dataset);
+    }
+    arena_clear(&arena);
+    return status;
+}

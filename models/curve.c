@@ -1,0 +1,33 @@
+#include "models/curve.h"
+
+#include <math.h>
+
+#include "models/points.h"
+
+double relative_work(const struct dataset_row *row) {
+    if (row->work > 0) return row->work;
+    return row->size_per_rank ? (double)row->ranks : (double)NAN;
+}
+
+void curve_rate(struct curve *curve) {
+    const struct point *base = &curve->points.at[0];
+    for (size_t i = 0; i < curve->points.count; i++) {
+        struct point *point = &curve->points.at[i];
+        point->speedup = point->speed / base->speed;
+        if (curve_is_weak(curve) && !curve->figure_is_total)
+            point->speedup *= relative_work(point->row) / relative_work(base->row);
+        point->efficiency =
+            point->speedup * curve_count(curve, base->row) / curve_count(curve, point->row);
+        if (point->speedup > curve->points.at[curve->fastest].speedup) curve->fastest = i;
+        if (point->efficiency > EFFICIENT_ENOUGH - 1e-9) curve->last_efficient = i;
+    }
+}
+
+struct curve curve_strong(struct arena *arena, enum curve_kind kind, struct points points) {
+    struct curve curve = {.kind = kind, .points = points_copy(arena, points)};
+    curve.points.count = 0;
+    point_order *order = curve_counts_nodes(&curve) ? order_by_nodes : order_by_cores;
+    FOR_EACH_GROUP (rivals, points, order) curve.points.at[curve.points.count++] = rivals.at[0];
+    curve_rate(&curve);
+    return curve;
+}

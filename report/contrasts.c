@@ -1,0 +1,162 @@
+/* Variants side by side, and machines side by side. */
+#include <math.h>
+#include <stddef.h>
+
+#include "report/bars.h"
+#include "report/measured.h"
+#include "report/naming.h"
+#include "report/table.h"
+
+enum { MOST_BARS = 40 };
+
+enum side { VARIANTS, MACHINES };
+struct contrast_list LIST_OF(const struct contrast *);
+
+static const struct {
+    const char *title, *noun, *setting, *matching, *file;
+} WORDING[] = {
+    [VARIANTS] = {"Variants", "Variant", "Machine", "the same nodes and cores", "variants.csv"},
+    [MACHINES] = {"Machines compared", "Machine", "Variant", "the same number of nodes",
+                  "machines-compared.csv"},
+};
+
+static const char *name_side(enum side side, const struct dataset_row *row) {
+    return side == VARIANTS ? row->variant : row->machine;
+}
+
+/* What both sides have in common. */
+static const char *name_shared(enum side side, const struct dataset_row *row) {
+    return side == VARIANTS ? row->machine : row->variant;
+}
+
+static const char *name_case(struct page *page, enum side side, const struct contrast *contrast) {
+    const struct dataset_row *row = contrast->side;
+    if (side == MACHINES && text_equal(row->variant, "default")) return row->app;
+    return arena_format(page_arena(page), side == VARIANTS ? "%s on %s" : "%s (%s)", row->app,
+                        name_shared(side, row));
+}
+
+static bool is_clear(const struct contrast *contrast) {
+    return 2 * contrast->faster > contrast->matches || 2 * contrast->slower > contrast->matches;
+}
+
+static const char *verdict(const struct contrast *contrast) {
+    if (!contrast->matches) return "no configuration in common";
+    if (is_clear(contrast)) return contrast->faster > contrast->slower ? "faster" : "slower";
+    return contrast->faster || contrast->slower ? "mixed" : "within the noise";
+}
+
+static void draw(struct page *page, enum side side, const struct contrast_list *list) {
+    struct bars bars = {
+        .text = {.title = arena_format(page_arena(page), "%s: relative speed", WORDING[side].title),
+                 .subtitle = arena_format(page_arena(page),
+                                          "Median and range over runs of equal work on %s",
+                                          WORDING[side].matching)},
+        .axis = {"Speed over the reference's (×)", SCALE_LOG},
+        .wide = true,
+    };
+    for (size_t i = 0; i < list->count; i++) {
+        const struct contrast *contrast = list->at[i];
+        if (!contrast->matches) continue;
+        const char *label =
+            arena_format(page_arena(page), "%s: %s over %s", name_case(page, side, contrast),
+                         name_side(side, contrast->side), name_side(side, contrast->reference));
+        struct bar *bar = bars_add(page, &bars, label, contrast->median);
+        bar->low = contrast->least;
+        bar->high = contrast->greatest;
+        bar->look = contrast->median < 1;
+    }
+    if (bars.list.count && bars.list.count <= MOST_BARS) bars_draw(page, &bars);
+}
+
+static void tabulate(struct page *page, enum side side, const struct contrast_list *list) {
+    page_fold_begin(page, "%s: the numbers", WORDING[side].title);
+    struct table table =
+        table_begin(page, NULL,
+                    &WORDS("Application", WORDING[side].setting, WORDING[side].noun, "Reference",
+                           ">Pairs", ">Median speed (×)", ">Least", ">Greatest", "Verdict"));
+    struct csv_writer csv = {
+        .out = page_file(page, WORDING[side].file, "Speed over the reference's, at equal work.")};
+    csv_put_names(&csv, side == VARIANTS ? "app,machine,variant" : "app,variant,machine");
+    csv_put_names(&csv, "reference,pairs,median,least,greatest,verdict");
+    csv_end_row(&csv);
+    for (size_t i = 0; i < list->count; i++) {
+        const struct contrast *contrast = list->at[i];
+        const char *texts[] = {contrast->side->app, name_shared(side, contrast->side),
+                               name_side(side, contrast->side),
+                               name_side(side, contrast->reference)};
+        const double numbers[] = {(double)contrast->matches, contrast->median, contrast->least,
+                                  contrast->greatest};
+        for (size_t k = 0; k < COUNT_OF(texts); k++) {
+            table_text(&table, texts[k]);
+            csv_put_text(&csv, texts[k]);
+        }
+        for (size_t k = 0; k < COUNT_OF(numbers); k++) {
+            table_text(&table, k ? NUMBER(numbers[k]) : COUNT(numbers[k]));
+            csv_put_number(&csv, numbers[k]);
+        }
+        table_text(&table, verdict(contrast));
+        csv_put_text(&csv, verdict(contrast));
+        csv_end_row(&csv);
+    }
+    table_end(&table, WORDING[side].file);
+    page_note(page,
+              "Faster or slower means that most pairs differ that way by more than the spread "
+              "of their runs, and by more than 2%%.");
+    page_fold_end(page);
+}
+
+static void find_widest(struct page *page, enum side side, const struct contrast_list *list) {
+    const struct contrast *widest = NULL;
+    size_t matched = 0, clear = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        const struct contrast *contrast = list->at[i];
+        matched += contrast->matches > 0;
+        if (!is_clear(contrast)) continue;
+        clear++;
+        if (!widest || fabs(log(contrast->median)) > fabs(log(widest->median))) widest = contrast;
+    }
+    const char *topic = side == VARIANTS ? "Variants" : "Machines";
+    if (!widest) {
+        page_finding(page, topic,
+                     matched ? "None is clearly faster than another on %s."
+                             : "No two ran equal work on %s, so none can be ranked.",
+                     WORDING[side].matching);
+        return;
+    }
+    bool wins = widest->median > 1;
+    page_finding(
+        page, topic, "%sFor %s, %s is %s times as fast as %s on %s (median of %s).",
+        matched == 1 ? ""
+                     : arena_format(page_arena(page),
+                                    "A clear difference shows in %s of %s; this is the widest. ",
+                                    COUNT(clear), counted(page, matched, "comparison")),
+        name_case(page, side, widest), name_side(side, wins ? widest->side : widest->reference),
+        NUMBER(wins ? widest->median : 1 / widest->median),
+        name_side(side, wins ? widest->reference : widest->side), WORDING[side].matching,
+        counted(page, widest->matches, "pair"));
+}
+
+static void report_side(struct page *page, const struct scaling *scaling, enum side side) {
+    struct contrast_list list = {0};
+    for (size_t a = 0; a < scaling->count; a++) {
+        const struct app_scaling *app = &scaling->at[a];
+        const struct contrasts *contrasts = side == VARIANTS ? &app->variants : &app->machines;
+        for (size_t i = 0; i < contrasts->count; i++)
+            *ARENA_APPEND(page_arena(page), &list) = &contrasts->at[i];
+    }
+    if (!list.count) return;
+    page_section(page, WORDING[side].title);
+    page_text(page,
+              "Each pair is two runs of equal work on %s, each side in its best configuration. "
+              "Above 1, the first named is faster than its reference.",
+              WORDING[side].matching);
+    find_widest(page, side, &list);
+    draw(page, side, &list);
+    tabulate(page, side, &list);
+}
+
+void report_contrasts(struct page *page, const struct scaling *scaling) {
+    report_side(page, scaling, VARIANTS);
+    report_side(page, scaling, MACHINES);
+}
