@@ -19,6 +19,7 @@ static report_part *const PARTS[] = {
     /* Why it takes that long. */
 
     /* How well models explain and predict it. */
+    part_study,
 
     /* How far to trust all this. */
     part_trust,

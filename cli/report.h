@@ -8,4 +8,5 @@
  * little data, it says on the page what is missing. */
 typedef int report_part(struct page *page, const struct dataset *dataset, struct error *err);
 
+report_part part_study;
 report_part part_measured, part_trust;
