@@ -2,22 +2,12 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "core/median.h"
-#include "core/text.h"
 #include "models/points.h"
 
 /* The doubt allowed for a time that has no spread, or a smaller one. */
 static const double LEAST_NOISE = 0.02;
-
-static int order_by_variant(const struct point *a, const struct point *b) {
-    const char *x = a->row->variant, *y = b->row->variant;
-    if (x == y) return 0;
-    if (text_equal(x, "default") || text_equal(y, "default"))
-        return text_equal(x, "default") ? -1 : 1;
-    return strverscmp(x, y);
-}
 
 static int order_by_work_and_nodes(const struct point *a, const struct point *b) {
     int order = order_by_problem(a, b);
@@ -63,22 +53,56 @@ static struct contrast contrast_of(struct points side, struct points reference,
     return contrast;
 }
 
-static void add_contrasts(struct arena *arena, struct contrasts *contrasts, struct points points,
-                          point_order *by_side, point_order *match) {
+static void contrast_variants(struct arena *arena, struct app_scaling *app, struct points machine) {
     struct points reference = {0};
-    FOR_EACH_GROUP (side, points, by_side) {
+    FOR_EACH_GROUP (side, machine, order_by_variant) {
         if (reference.count) {
-            *ARENA_APPEND(arena, contrasts) = contrast_of(side, reference, match);
-        } else {
-            reference = side;
-            points_sort(reference, match);
+            *ARENA_APPEND(arena, &app->variants) =
+                contrast_of(side, reference, order_by_work_and_cores);
+            continue;
         }
+        reference = side;
+        points_sort(reference, order_by_work_and_cores);
     }
 }
 
-void find_contrasts(struct arena *arena, struct app_scaling *app, struct points points) {
-    FOR_EACH_GROUP (machine, points, order_by_machine)
-        add_contrasts(arena, &app->variants, machine, order_by_variant, order_by_work_and_cores);
+/* POINTS are of one machine. */
+static struct points on_full_nodes(struct arena *arena, const struct dataset *dataset,
+                                   struct points points) {
+    double capacity = dataset->machines.at[points.at[0].row->machine_id].cores_per_node;
+    struct points full = {0};
+    for (size_t i = 0; i < points.count; i++)
+        if (points.at[i].row->cores >= capacity * points.at[i].row->nodes)
+            *ARENA_APPEND(arena, &full) = points.at[i];
+    points_sort(full, order_by_work_and_nodes);
+    return full;
+}
+
+static void contrast_machines(struct arena *arena, const struct dataset *dataset,
+                              struct app_scaling *app, struct points variant) {
+    struct arena scratch = {0};
+    struct points reference = {0}, full_reference = {0};
+    FOR_EACH_GROUP (side, variant, order_by_machine) {
+        struct points full = on_full_nodes(&scratch, dataset, side);
+        if (!reference.count) {
+            reference = side;
+            full_reference = full;
+            points_sort(reference, order_by_work_and_cores);
+            continue;
+        }
+        struct contrast contrast = {0};
+        if (full.count && full_reference.count)
+            contrast = contrast_of(full, full_reference, order_by_work_and_nodes);
+        contrast.by_full_nodes = true;
+        if (!contrast.matches) contrast = contrast_of(side, reference, order_by_work_and_cores);
+        *ARENA_APPEND(arena, &app->machines) = contrast;
+    }
+    arena_clear(&scratch);
+}
+
+void find_contrasts(struct arena *arena, const struct dataset *dataset, struct app_scaling *app,
+                    struct points points) {
+    FOR_EACH_GROUP (machine, points, order_by_machine) contrast_variants(arena, app, machine);
     FOR_EACH_GROUP (variant, points, order_by_variant)
-        add_contrasts(arena, &app->machines, variant, order_by_machine, order_by_work_and_nodes);
+        contrast_machines(arena, dataset, app, variant);
 }

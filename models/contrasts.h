@@ -5,4 +5,5 @@
 
 /* Fill APP's contrasts from POINTS, which are all of its own. The reference is the variant named
  * default, or else the first; and the first machine. */
-void find_contrasts(struct arena *arena, struct app_scaling *app, struct points points);
+void find_contrasts(struct arena *arena, const struct dataset *dataset, struct app_scaling *app,
+                    struct points points);

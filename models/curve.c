@@ -4,6 +4,8 @@
 
 #include "models/points.h"
 
+static const double FAIRLY_FULL = 0.75;
+
 double relative_work(const struct dataset_row *row) {
     if (row->work > 0) return row->work;
     return row->size_per_rank ? (double)row->ranks : (double)NAN;
@@ -23,7 +25,26 @@ void curve_rate(struct curve *curve) {
     }
 }
 
+static double fullest_node(struct points points) {
+    double cores = 0;
+    for (size_t i = 0; i < points.count; i++)
+        cores = fmax(cores, (double)points.at[i].row->cores / points.at[i].row->nodes);
+    return cores;
+}
+
+/* If one node was tried with one core alone, two full nodes would seem a hundred times faster. */
+static struct points from_fair_baseline(struct points points) {
+    points_sort(points, order_by_nodes);
+    struct points rest = points, fewest, next;
+    points_take(&rest, order_by_nodes, &fewest);
+    if (!points_take(&rest, order_by_nodes, &next) ||
+        fullest_node(fewest) >= FAIRLY_FULL * fullest_node(next))
+        return points;
+    return (struct points){next.at, points.count - fewest.count, 0};
+}
+
 struct curve curve_strong(struct arena *arena, enum curve_kind kind, struct points points) {
+    if (kind == STRONG_BY_NODES) points = from_fair_baseline(points);
     struct curve curve = {.kind = kind, .points = points_copy(arena, points)};
     curve.points.count = 0;
     point_order *order = curve_counts_nodes(&curve) ? order_by_nodes : order_by_cores;

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/text.h"
+
 /* Works that differ only by how a table rounded them are equal. */
 static const double SAME_WORK = 1e-8;
 
@@ -21,10 +23,16 @@ int order_by_machine(const struct point *a, const struct point *b) {
     return ORDER_OF(a->row->machine_id, b->row->machine_id);
 }
 
+int order_by_variant(const struct point *a, const struct point *b) {
+    const char *x = a->row->variant, *y = b->row->variant;
+    if (x == y) return 0;
+    int order = ORDER_OF(text_equal(y, "default"), text_equal(x, "default"));
+    return order ? order : strverscmp(x, y);
+}
+
 int order_by_machine_and_variant(const struct point *a, const struct point *b) {
     int order = order_by_machine(a, b);
-    if (order || a->row->variant == b->row->variant) return order;
-    return strverscmp(a->row->variant, b->row->variant);
+    return order ? order : order_by_variant(a, b);
 }
 
 int order_by_cores(const struct point *a, const struct point *b) {

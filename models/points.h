@@ -10,6 +10,7 @@ typedef int point_order(const struct point *a, const struct point *b);
 
 point_order order_by_problem; /* equal only for equal work */
 point_order order_by_machine;
+point_order order_by_variant; /* the default comes first */
 point_order order_by_machine_and_variant;
 point_order order_by_cores;
 point_order order_by_nodes;

@@ -93,8 +93,7 @@ static int order_by_claim_to_lead(const void *first, const void *second) {
         ORDER_OF(b->points.count, a->points.count),
         ORDER_OF(a->kind, b->kind),
         ORDER_OF(a->under_filled_to, b->under_filled_to),
-        ORDER_OF(text_equal(curve_baseline(b)->variant, "default"),
-                 text_equal(curve_baseline(a)->variant, "default")),
+        order_by_variant(a->points.at, b->points.at),
         order_by_problem(b->points.at, a->points.at),
         ORDER_OF(curve_baseline(a), curve_baseline(b)),
     };
@@ -128,7 +127,7 @@ static struct app_scaling analyse_app(struct analysis *analysis, struct points p
     measure(analysis->dataset, app.yardstick, points);
     FOR_EACH_GROUP (equal_work, points, order_by_problem) add_problem(analysis, &app, equal_work);
     find_weak_curves(analysis->arena, analysis->dataset, &app, points, analysis->on_strong_curve);
-    find_contrasts(analysis->arena, &app, points);
+    find_contrasts(analysis->arena, analysis->dataset, &app, points);
     choose_leading_curves(analysis->arena, &app);
     return app;
 }

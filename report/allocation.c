@@ -1,6 +1,4 @@
 /* The table of nodes, time, efficiency and cost that a proposal for machine time needs. */
-#include <math.h>
-#include <sys/param.h>
 
 #include "report/curve_plots.h"
 #include "report/measured.h"
@@ -62,14 +60,15 @@ static void add_rows(struct page *page, struct table *table, const struct datase
         if (table_skips_row(table)) continue;
         const struct point *point = &curve->points.at[i];
         table->chosen = scales && i == curve->last_efficient;
-        table_text(table, name_problem(page, point->row));
-        table_text(table, point->row->variant);
+        bool continues = i && point->row->size == point[-1].row->size;
+        table_text(table, continues ? NULL : name_problem(page, point->row));
+        table_text(table, continues ? NULL : name_variant(point->row));
         table_text(table, COUNT(point->row->nodes));
         table_text(table, COUNT(point->row->cores));
         table_text(table, name_split(page, point->row));
         table_text(table, NUMBER(point->row->runtime_s));
-        table_text(table, NUMBER(scales ? point->speedup : NAN));
-        table_text(table, PERCENT(scales ? point->efficiency : NAN));
+        table_text(table, NUMBER(point->speedup));
+        table_text(table, PERCENT(point->efficiency));
         table_text(table, NUMBER(point->node_hours));
         if (is_charged(machine))
             table_text(table, NUMBER(point->node_hours * machine->charge_per_node_hour));
@@ -90,7 +89,9 @@ static void show_offer(struct page *page, const struct offer *offer, bool folded
     for (size_t i = 0; i < curves->count; i++) add_rows(page, &table, machine, curves->at[i]);
     table_end(&table, "allocation.csv");
     if (curves->count < offer->all.count)
-        page_note(page, "This is one problem of each application; all are in allocation.csv.");
+        page_note(
+            page,
+            "This is one problem and variant of each application; all are in allocation.csv.");
     if (folded) page_fold_end(page);
 }
 
@@ -101,9 +102,8 @@ static void find_node_counts(struct page *page, const struct offer *offer) {
         if (curve->points.count < 2) continue;
         const struct point *point = &curve->points.at[curve->last_efficient];
         words_add(page_arena(page), &advice,
-                  arena_format(page_arena(page), "%s for %s (%s node-hours a run)",
-                               COUNT(point->row->nodes), name_problem(page, point->row),
-                               NUMBER(point->node_hours)));
+                  arena_format(page_arena(page), "%s for %s", COUNT(point->row->nodes),
+                               name_problem(page, point->row)));
     }
     if (advice.count)
         page_finding(page, "Allocation",
@@ -140,9 +140,9 @@ void report_allocation(struct page *page, const struct dataset *dataset,
         "the speed-up over the growth in nodes. The bold row has the most nodes that are at "
         "least %s efficient.",
         PERCENT(EFFICIENT_ENOUGH));
-    page_note(page,
-              "Speed-up follows an application's metric where it has one. Cost is always that "
-              "of the whole run, without the launcher's start-up.");
+    page_note(page, "A part-filled node is no baseline for fuller ones, and is left out. Speed-up "
+                    "follows an application's metric where it has one. Cost is always that "
+                    "of the whole run, without the launcher's start-up.");
     struct csv_writer csv = {.out =
                                  page_file(page, "allocation.csv",
                                            "Time, efficiency and cost on each number of nodes.")};

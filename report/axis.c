@@ -64,12 +64,12 @@ static void widen(struct ruler *ruler) {
     if (isnan(ruler->low)) ruler->low = ruler->high = 1;
     if (is_logarithmic(ruler)) {
         double factor = fmax(pow(ruler->high / ruler->low, 0.05), 1.05);
-        ruler->low /= factor;
+        if (ruler->low != ruler->anchor) ruler->low /= factor;
         ruler->high *= factor;
         return;
     }
     double margin = fmax(0.05 * (ruler->high - ruler->low), 0.005 * fabs(ruler->high));
-    if (ruler->low != 0) ruler->low -= margin;
+    if (ruler->low != ruler->anchor) ruler->low -= margin;
     ruler->high += margin > 1 / EXTREME ? margin : 1;
 }
 

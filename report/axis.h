@@ -26,6 +26,7 @@ enum { MOST_TICKS = 16 };
 struct ruler {
     enum scale scale;
     double low, high; /* the values at its ends */
+    double anchor;    /* a low end at this value gets no margin */
     double from, to;  /* the positions of its ends, in pixels */
     double ticks[MOST_TICKS];
     size_t tick_count;

@@ -10,10 +10,6 @@ struct bar *bars_add(struct page *page, struct bars *bars, const char *label, do
     return bar;
 }
 
-static double origin(const struct ruler *ruler) {
-    return ruler_can_show(ruler, 0) ? 0 : 1;
-}
-
 static bool has_interval(const struct ruler *ruler, const struct bar *bar) {
     return bar->low < bar->high && ruler_can_show(ruler, bar->low) &&
            ruler_can_show(ruler, bar->high);
@@ -28,7 +24,8 @@ static const char *value_text(struct page *page, const struct bars *bars, const 
 /* The ruler lies between the widest label and the widest value. */
 static struct ruler fit_ruler(struct page *page, const struct bars *bars, double width) {
     struct ruler ruler = ruler_begin(bars->axis.scale);
-    ruler_include(&ruler, origin(&ruler));
+    ruler.anchor = ruler_can_show(&ruler, 0) ? 0 : 1;
+    ruler_include(&ruler, ruler.anchor);
     double labels = 0, values = 0;
     for (size_t i = 0; i < bars->list.count; i++) {
         const struct bar *bar = &bars->list.at[i];
@@ -41,31 +38,27 @@ static struct ruler fit_ruler(struct page *page, const struct bars *bars, double
         values = fmax(values, svg_text_width(value_text(page, bars, bar)));
     }
     ruler.from = SVG_MARGIN + fmin(labels, 0.45 * width) + 6;
-    ruler.to = width - SVG_MARGIN - fmin(values, 0.25 * width);
+    ruler.to = width - SVG_MARGIN - fmin(values, 0.25 * width) - 4;
     ruler_choose_ticks(&ruler, bars->wide ? 7 : 4);
     return ruler;
 }
 
 static void draw_bar(struct svg *svg, const struct ruler *ruler, const struct bar *bar, double top,
                      const char *text) {
-    double middle = top + THICKNESS / 2.0, start = ruler_position(ruler, origin(ruler));
-    double right = start;
+    double middle = top + THICKNESS / 2.0, start = ruler_position(ruler, ruler->anchor);
     if (bar->label)
         svg_text(svg, ruler->from - 6, middle + 4, ruler->from - 6 - SVG_MARGIN, SVG_RIGHT,
                  bar->label);
     if (ruler_can_show(ruler, bar->value)) {
         double end = ruler_position(ruler, bar->value);
         svg_box(svg, fmin(start, end), top, fabs(end - start), THICKNESS, svg_colour(bar->look));
-        right = fmax(right, end);
     }
-    if (has_interval(ruler, bar)) {
-        double low = ruler_position(ruler, bar->low), high = ruler_position(ruler, bar->high);
+    if (has_interval(ruler, bar))
         fprintf(svg->out,
                 "<path d=\"M%.1f %.1fv6m0-3H%.1fm0-3v6\" fill=\"none\" stroke=\"" SVG_INK "\"/>\n",
-                low, middle - 3, high);
-        right = fmax(right, high);
-    }
-    svg_text(svg, right + 4, middle + 4, svg->width - right - 4, "", text);
+                ruler_position(ruler, bar->low), middle - 3, ruler_position(ruler, bar->high));
+    double right = svg->width - SVG_MARGIN;
+    svg_text(svg, right, middle + 4, right - ruler->to, SVG_RIGHT, text);
 }
 
 static double gap_above(const struct bar *bar) {

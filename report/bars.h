@@ -9,6 +9,9 @@
 #include "core/words.h"
 #include "report/svg.h"
 
+/* A chart with more is too long to read. */
+enum { BARS_MOST = 40 };
+
 struct bar {
     const char *label; /* NULL puts it in one group with the bar above */
     double value;      /* NAN leaves the bar out, and keeps its label */

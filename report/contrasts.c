@@ -1,23 +1,20 @@
 /* Variants side by side, and machines side by side. */
 #include <math.h>
-#include <stddef.h>
 
 #include "report/bars.h"
 #include "report/measured.h"
 #include "report/naming.h"
 #include "report/table.h"
 
-enum { MOST_BARS = 40 };
-
 enum side { VARIANTS, MACHINES };
 struct contrast_list LIST_OF(const struct contrast *);
 
 static const struct {
-    const char *title, *noun, *setting, *matching, *file;
+    const char *title, *noun, *setting, *file, *pairing;
 } WORDING[] = {
-    [VARIANTS] = {"Variants", "Variant", "Machine", "the same nodes and cores", "variants.csv"},
-    [MACHINES] = {"Machines compared", "Machine", "Variant", "the same number of nodes",
-                  "machines-compared.csv"},
+    [VARIANTS] = {"Variants", "Variant", "Machine", "variants.csv", "on the same nodes and cores"},
+    [MACHINES] = {"Machines compared", "Machine", "Variant", "machines-compared.csv",
+                  "on the same number of full nodes or, failing that, on the same nodes and cores"},
 };
 
 static const char *name_side(enum side side, const struct dataset_row *row) {
@@ -31,9 +28,13 @@ static const char *name_shared(enum side side, const struct dataset_row *row) {
 
 static const char *name_case(struct page *page, enum side side, const struct contrast *contrast) {
     const struct dataset_row *row = contrast->side;
-    if (side == MACHINES && text_equal(row->variant, "default")) return row->app;
+    if (side == MACHINES && !name_variant(row)) return row->app;
     return arena_format(page_arena(page), side == VARIANTS ? "%s on %s" : "%s (%s)", row->app,
                         name_shared(side, row));
+}
+
+static const char *name_basis(const struct contrast *contrast) {
+    return contrast->by_full_nodes ? "node for node" : "core for core";
 }
 
 static bool is_clear(const struct contrast *contrast) {
@@ -49,9 +50,7 @@ static const char *verdict(const struct contrast *contrast) {
 static void draw(struct page *page, enum side side, const struct contrast_list *list) {
     struct bars bars = {
         .text = {.title = arena_format(page_arena(page), "%s: relative speed", WORDING[side].title),
-                 .subtitle = arena_format(page_arena(page),
-                                          "Median and range over runs of equal work on %s",
-                                          WORDING[side].matching)},
+                 .subtitle = "Median and range over pairs of runs that do equal work"},
         .axis = {"Speed over the reference's (×)", SCALE_LOG},
         .wide = true,
     };
@@ -59,32 +58,33 @@ static void draw(struct page *page, enum side side, const struct contrast_list *
         const struct contrast *contrast = list->at[i];
         if (!contrast->matches) continue;
         const char *label =
-            arena_format(page_arena(page), "%s: %s over %s", name_case(page, side, contrast),
-                         name_side(side, contrast->side), name_side(side, contrast->reference));
+            arena_format(page_arena(page), "%s: %s over %s%s", name_case(page, side, contrast),
+                         name_side(side, contrast->side), name_side(side, contrast->reference),
+                         side == MACHINES && !contrast->by_full_nodes ? ", core for core" : "");
         struct bar *bar = bars_add(page, &bars, label, contrast->median);
         bar->low = contrast->least;
         bar->high = contrast->greatest;
         bar->look = contrast->median < 1;
     }
-    if (bars.list.count && bars.list.count <= MOST_BARS) bars_draw(page, &bars);
+    if (bars.list.count && bars.list.count <= BARS_MOST) bars_draw(page, &bars);
 }
 
 static void tabulate(struct page *page, enum side side, const struct contrast_list *list) {
-    page_fold_begin(page, "%s: the numbers", WORDING[side].title);
-    struct table table =
-        table_begin(page, NULL,
-                    &WORDS("Application", WORDING[side].setting, WORDING[side].noun, "Reference",
-                           ">Pairs", ">Median speed (×)", ">Least", ">Greatest", "Verdict"));
+    page_fold_begin(page, "Each comparison");
+    struct table table = table_begin(page, NULL,
+                                     &WORDS("Application", WORDING[side].setting,
+                                            WORDING[side].noun, "Reference", "Basis", ">Pairs",
+                                            ">Median speed (×)", ">Least", ">Greatest", "Verdict"));
     struct csv_writer csv = {
         .out = page_file(page, WORDING[side].file, "Speed over the reference's, at equal work.")};
     csv_put_names(&csv, side == VARIANTS ? "app,machine,variant" : "app,variant,machine");
-    csv_put_names(&csv, "reference,pairs,median,least,greatest,verdict");
+    csv_put_names(&csv, "reference,basis,pairs,median,least,greatest,verdict");
     csv_end_row(&csv);
     for (size_t i = 0; i < list->count; i++) {
         const struct contrast *contrast = list->at[i];
         const char *texts[] = {contrast->side->app, name_shared(side, contrast->side),
                                name_side(side, contrast->side),
-                               name_side(side, contrast->reference)};
+                               name_side(side, contrast->reference), name_basis(contrast)};
         const double numbers[] = {(double)contrast->matches, contrast->median, contrast->least,
                                   contrast->greatest};
         for (size_t k = 0; k < COUNT_OF(texts); k++) {
@@ -119,22 +119,23 @@ static void find_widest(struct page *page, enum side side, const struct contrast
     const char *topic = side == VARIANTS ? "Variants" : "Machines";
     if (!widest) {
         page_finding(page, topic,
-                     matched ? "None is clearly faster than another on %s."
-                             : "No two ran equal work on %s, so none can be ranked.",
-                     WORDING[side].matching);
+                     matched ? "None is clearly faster than another %s."
+                             : "No two ran equal work %s, so none can be ranked.",
+                     WORDING[side].pairing);
         return;
     }
     bool wins = widest->median > 1;
-    page_finding(
-        page, topic, "%sFor %s, %s is %s times as fast as %s on %s (median of %s).",
-        matched == 1 ? ""
-                     : arena_format(page_arena(page),
-                                    "A clear difference shows in %s of %s; this is the widest. ",
-                                    COUNT(clear), counted(page, matched, "comparison")),
+    const char *sentence = arena_format(
+        page_arena(page), "For %s, %s is %s times as fast as %s, %s.",
         name_case(page, side, widest), name_side(side, wins ? widest->side : widest->reference),
         NUMBER(wins ? widest->median : 1 / widest->median),
-        name_side(side, wins ? widest->reference : widest->side), WORDING[side].matching,
-        counted(page, widest->matches, "pair"));
+        name_side(side, wins ? widest->reference : widest->side), name_basis(widest));
+    if (matched == 1)
+        page_finding(page, topic, "%s", sentence);
+    else
+        page_finding(page, topic,
+                     "%s That is the widest gap; %s of %s comparisons show%s a clear one.",
+                     sentence, COUNT(clear), COUNT(matched), clear == 1 ? "s" : "");
 }
 
 static void report_side(struct page *page, const struct scaling *scaling, enum side side) {
@@ -148,9 +149,9 @@ static void report_side(struct page *page, const struct scaling *scaling, enum s
     if (!list.count) return;
     page_section(page, WORDING[side].title);
     page_text(page,
-              "Each pair is two runs of equal work on %s, each side in its best configuration. "
+              "Each pair is two runs of equal work %s, each side in its best configuration. "
               "Above 1, the first named is faster than its reference.",
-              WORDING[side].matching);
+              WORDING[side].pairing);
     find_widest(page, side, &list);
     draw(page, side, &list);
     tabulate(page, side, &list);

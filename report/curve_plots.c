@@ -1,7 +1,10 @@
 #include "report/curve_plots.h"
 
+#include <limits.h>
 #include <math.h>
+#include <sys/param.h>
 
+#include "report/bars.h"
 #include "report/naming.h"
 #include "store/doubts.h"
 
@@ -52,11 +55,11 @@ struct panel {
     size_t count;
 };
 
-static bool shares_baseline(const struct panel *panel) {
-    for (size_t i = 1; i < panel->count; i++)
-        if (curve_baseline(panel->at[i])->cores != curve_baseline(panel->at[0])->cores)
-            return false;
-    return true;
+static int fewest_cores(const struct panel *panel) {
+    int fewest = INT_MAX;
+    for (size_t i = 0; i < panel->count; i++)
+        fewest = MIN(fewest, curve_baseline(panel->at[i])->cores);
+    return fewest;
 }
 
 /* Where each curve is a machine's only one, that machine looks the same in every plot. */
@@ -69,53 +72,59 @@ static bool is_one_curve_a_machine(const struct panel *panel) {
     return true;
 }
 
-static void add_ideal(struct page *page, struct plot *plot, const struct panel *panel,
-                      enum quantity quantity) {
-    double first = INFINITY, last = 0;
-    for (size_t i = 0; i < panel->count; i++) {
-        first = fmin(first, curve_baseline(panel->at[i])->cores);
+/* Speed-up has an ideal line for each baseline. */
+static void add_ideals(struct page *page, struct plot *plot, const struct panel *panel,
+                       enum quantity quantity) {
+    double last = 0;
+    for (size_t i = 0; i < panel->count; i++)
         last = fmax(last, curve_last(panel->at[i])->row->cores);
+    for (size_t i = 0; i < panel->count; i++) {
+        int first = quantity == SPEEDUP ? curve_baseline(panel->at[i])->cores : fewest_cores(panel);
+        bool drawn = i && quantity != SPEEDUP;
+        for (size_t k = 0; k < i; k++) drawn |= curve_baseline(panel->at[k])->cores == first;
+        if (drawn || (quantity == SPEEDUP && curve_counts_nodes(panel->at[i]))) continue;
+        plot_series(page, plot, NULL, SERIES_REFERENCE);
+        plot_point(page, plot, first, 1);
+        plot_point(page, plot, last, quantity == SPEEDUP ? last / first : 1);
     }
-    plot_series(page, plot, "ideal", SERIES_REFERENCE);
-    plot_point(page, plot, first, 1);
-    plot_point(page, plot, last, quantity == SPEEDUP ? last / first : 1);
 }
 
-static const char *baseline_cores(struct page *page, const struct curve *curve) {
-    return counted(page, (size_t)curve_baseline(curve)->cores, "core");
+static struct axis axis_of(struct page *page, const struct panel *panel, enum quantity quantity) {
+    bool weak = curve_is_weak(panel->at[0]);
+    if (quantity == VALUE)
+        return (struct axis){name_yardstick(page, panel->yardstick),
+                             weak ? SCALE_FROM_ZERO : SCALE_LOG};
+    if (quantity == SPEEDUP)
+        return (struct axis){weak ? "Scaled speed-up (×)" : "Speed-up (×)", SCALE_LOG2};
+    return (struct axis){"Parallel efficiency (%)", SCALE_PERCENT};
 }
 
 static void draw_panel(struct page *page, const struct panel *panel, enum quantity quantity) {
     struct arena *arena = page_arena(page);
-    bool weak = curve_is_weak(panel->at[0]), shared = shares_baseline(panel);
-    const char *what = panel->yardstick->figure ? panel->yardstick->figure : "time";
-    struct plot plot = {.x = {"Cores", SCALE_LOG2}};
-    if (quantity == VALUE) {
-        plot.y = (struct axis){name_yardstick(page, panel->yardstick),
-                               weak ? SCALE_FROM_ZERO : SCALE_LOG};
-        plot.text.subtitle = "The best rank-thread split at each count";
-    } else {
-        plot.y = quantity == SPEEDUP
-                     ? (struct axis){weak ? "Scaled speed-up (×)" : "Speed-up (×)", SCALE_LOG2}
-                     : (struct axis){"Parallel efficiency (%)", SCALE_PERCENT};
-        plot.text.subtitle =
-            arena_format(arena, "Baseline: each curve's %s on %s", what,
-                         shared ? baseline_cores(page, panel->at[0]) : "its fewest cores");
-        what = quantity == SPEEDUP ? "speed-up" : "efficiency";
-    }
-    plot.text.title = arena_format(arena, "%s: %s", panel->subject, what);
-
+    struct plot plot = {.x = {"Cores", SCALE_LOG2}, .y = axis_of(page, panel, quantity)};
+    int baseline = fewest_cores(panel);
+    const char *exceptions = "";
     for (size_t i = 0; i < panel->count; i++) {
-        const struct curve *curve = panel->at[i];
+        const struct dataset_row *first = curve_baseline(panel->at[i]);
         const char *name = panel->names[i];
-        if (quantity != VALUE && !shared)
-            name = arena_format(arena, "%s (from %s)", name, COUNT(curve_baseline(curve)->cores));
-        struct plot_series *series = plot_curve(page, &plot, name, curve, quantity_of, &quantity);
-        if (series && is_one_curve_a_machine(panel))
-            series->look = curve_baseline(curve)->machine_id;
+        if (quantity != VALUE && first->cores != baseline) {
+            name = arena_format(arena, "%s, from %s cores", name, COUNT(first->cores));
+            exceptions = ", or as named";
+        }
+        struct plot_series *series =
+            plot_curve(page, &plot, name, panel->at[i], quantity_of, &quantity);
+        if (series && is_one_curve_a_machine(panel)) series->look = first->machine_id;
     }
-    if (quantity == EFFICIENCY || (quantity == SPEEDUP && shared))
-        add_ideal(page, &plot, panel, quantity);
+
+    const char *figure = panel->yardstick->figure ? panel->yardstick->figure : "time";
+    const char *titles[] = {[VALUE] = figure, [SPEEDUP] = "speed-up", [EFFICIENCY] = "efficiency"};
+    plot.text.title = arena_format(arena, "%s: %s", panel->subject, titles[quantity]);
+    plot.text.subtitle = "The best rank-thread split at each count";
+    if (quantity != VALUE) {
+        plot.text.subtitle = arena_format(arena, "Baseline: %s on %s%s. Dashed: ideal", figure,
+                                          counted(page, (size_t)baseline, "core"), exceptions);
+        add_ideals(page, &plot, panel, quantity);
+    }
     plot_draw(page, &plot);
 }
 
@@ -147,15 +156,44 @@ void draw_scaling(struct page *page, const char *subject, const struct yardstick
                   COUNT(next), COUNT(curves->count));
 }
 
+static const char *name_application(struct page *page, const struct curve *curve) {
+    return arena_format(page_arena(page), "%s%s", curve_baseline(curve)->app,
+                        curve_is_weak(curve) ? " (weak)" : "");
+}
+
+static void draw_last_efficiencies(struct page *page, const char *machine,
+                                   const struct curve_list *curves) {
+    struct arena *arena = page_arena(page);
+    struct bars bars = {
+        .text = {.title = arena_format(arena, "%s: efficiency on the most cores", machine),
+                 .subtitle = "Baseline: speed on the fewest cores"},
+        .axis = {"Parallel efficiency (%)", SCALE_PERCENT},
+        .wide = true,
+    };
+    for (size_t i = 0; i < curves->count; i++) {
+        const struct curve *curve = curves->at[i];
+        if (curve->points.count < 2) continue;
+        const char *label =
+            arena_format(arena, "%s, %s to %s cores", name_application(page, curve),
+                         COUNT(curve_baseline(curve)->cores), COUNT(curve_last(curve)->row->cores));
+        bars_add(page, &bars, label, curve_last(curve)->efficiency);
+    }
+    if (bars.list.count > 1 && bars.list.count <= BARS_MOST) bars_draw(page, &bars);
+}
+
 void draw_efficiencies(struct page *page, const char *machine, const struct curve_list *curves) {
+    bool has_bend = false;
+    for (size_t i = 0; i < curves->count; i++) has_bend |= curves->at[i]->points.count > 2;
+    if (!has_bend || curves->count > MOST_CURVES) {
+        draw_last_efficiencies(page, machine, curves);
+        return;
+    }
     struct panel panel = {.subject = machine, .yardstick = &(struct yardstick){.figure = "speed"}};
     for (size_t i = 0; i < curves->count; i++) {
         const struct curve *curve = curves->at[i];
         if (curve->points.count < 2) continue;
-        if (panel.count == MOST_CURVES) return;
-        panel.names[panel.count] =
-            arena_format(page_arena(page), "%s%s", curve_baseline(curve)->app,
-                         curve_is_weak(curve) ? " (weak)" : "");
+
+        panel.names[panel.count] = name_application(page, curve);
         panel.at[panel.count++] = curve;
     }
     if (panel.count > 1) draw_panel(page, &panel, EFFICIENCY);

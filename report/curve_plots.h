@@ -27,5 +27,5 @@ void draw_scaling(struct page *page, const char *subject, const struct yardstick
 /* The efficiency of several applications on one machine. */
 void draw_efficiencies(struct page *page, const char *machine, const struct curve_list *curves);
 
-/* Ranks against threads. It draws nothing unless some core count of CURVE has several splits. */
-void draw_splits(struct page *page, const struct yardstick *yardstick, const struct curve *curve);
+/* Ranks against threads. False, and nothing is drawn, if no core count of CURVE has two splits. */
+bool draw_splits(struct page *page, const struct yardstick *yardstick, const struct curve *curve);

@@ -82,7 +82,7 @@ static void tabulate(struct page *page, const char *caption, const struct curve_
                      const struct reading *readings, size_t count) {
     struct arena *arena = page_arena(page);
     struct words columns = {0};
-    words_add_all(arena, &columns, &WORDS("Problem", ">Ranks × threads"));
+    words_add_all(arena, &columns, &WORDS("Problem", "Variant", ">Ranks × threads"));
     for (size_t m = 0; m < count; m++)
         words_add(arena, &columns, arena_format(arena, ">%s", readings[m].metric->title));
     words_add(arena, &columns, "Doubts");
@@ -91,9 +91,8 @@ static void tabulate(struct page *page, const char *caption, const struct curve_
     for (size_t i = 0; i < curves->count; i++) {
         if (table_skips_row(&table)) continue;
         const struct point *point = fullest_node(curves->at[i]);
-        bool plain = text_equal(point->row->variant, "default");
-        table_format(&table, "%s%s%s", name_problem(page, point->row), plain ? "" : ", ",
-                     plain ? "" : point->row->variant);
+        table_text(&table, name_problem(page, point->row));
+        table_text(&table, name_variant(point->row));
         table_text(&table, name_split(page, point->row));
         for (size_t m = 0; m < count; m++) {
             double value = value_at(point, &readings[m]);
@@ -196,7 +195,9 @@ static void add_findings(const struct section *section, const struct curve_list 
                  isnan(of_peak)
                      ? ""
                      : arena_format(page_arena(page), ", or %s of the peak", PERCENT(of_peak)),
-                 of_peak >= NEAR_PEAK_BANDWIDTH ? ", so bandwidth is its likely limit" : "");
+                 of_peak > 1 ? ", which cannot be: doubt the estimate or the stated peak"
+                 : of_peak >= NEAR_PEAK_BANDWIDTH ? ", so bandwidth is its likely limit"
+                                                  : "");
 }
 
 static bool has_counts(const struct dataset *dataset, const struct dataset_machine *machine) {

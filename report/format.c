@@ -7,7 +7,7 @@
 
 #include "core/text.h"
 
-static const struct formatted MISSING = {"–"};
+static const struct formatted MISSING = {FORMAT_MISSING};
 
 static struct formatted with_suffix(struct formatted number, const char *suffix) {
     size_t length = strlen(number.text);

@@ -7,6 +7,8 @@ struct formatted {
     char text[48];
 };
 
+#define FORMAT_MISSING "–"
+
 /* Each is a string that lasts until the end of its statement, and a dash for NAN. */
 #define NUMBER(value) (format_number(value).text) /* three figures: 0.0123, 1.50, 12,345 */
 #define COUNT(value) (format_fixed((double)(value), 0).text) /* 1,024 */

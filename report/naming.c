@@ -26,24 +26,26 @@ static bool is_named(const char *size_or_variant) {
 
 const char *name_problem(struct page *page, const struct dataset_row *row) {
     if (row->size_per_rank)
-        return arena_format(page_arena(page), "%s, size %s × %s", row->app, row->size,
+        return arena_format(page_arena(page), "%s (size %s × %s)", row->app, row->size,
                             counted(page, (size_t)row->ranks, "rank"));
     if (!is_named(row->size)) return row->app;
-    return arena_format(page_arena(page), "%s, size %s", row->app, row->size);
+    return arena_format(page_arena(page), "%s (size %s)", row->app, row->size);
+}
+
+const char *name_variant(const struct dataset_row *row) {
+    return is_named(row->variant) ? row->variant : NULL;
 }
 
 const char *name_split(struct page *page, const struct dataset_row *row) {
     return arena_format(page_arena(page), "%s × %s", COUNT(row->ranks), COUNT(row->threads));
 }
 
-static const char *after_comma(struct page *page, const char *variant) {
-    return is_named(variant) ? arena_format(page_arena(page), ", %s", variant) : "";
-}
-
 const char *name_configuration(struct page *page, const struct dataset_row *row) {
-    return arena_format(page_arena(page), "%s (%s) on %s%s",
+    bool named = is_named(row->variant);
+    return arena_format(page_arena(page), "%s (%s%s%s) on %s",
                         counted(page, (size_t)row->cores, "core"), name_split(page, row),
-                        counted(page, (size_t)row->nodes, "node"), after_comma(page, row->variant));
+                        named ? ", " : "", named ? row->variant : "",
+                        counted(page, (size_t)row->nodes, "node"));
 }
 
 const char *name_count(struct page *page, const struct curve *curve,
@@ -53,20 +55,24 @@ const char *name_count(struct page *page, const struct curve *curve,
 }
 
 const char *name_setting(struct page *page, const struct curve *curve) {
+    struct arena *arena = page_arena(page);
     const struct dataset_row *row = curve_baseline(curve);
-    const char *setting =
-        arena_format(page_arena(page), "%s%s", row->machine, after_comma(page, row->variant));
-    if (!curve->under_filled_to) return setting;
-    return arena_format(page_arena(page), "%s, %s a node", setting,
-                        counted(page, (size_t)curve->under_filled_to, "core"));
+    struct words details = {0};
+    if (is_named(row->variant)) words_add(arena, &details, row->variant);
+    if (curve->under_filled_to)
+        words_add(arena, &details,
+                  arena_format(arena, "%s a node",
+                               counted(page, (size_t)curve->under_filled_to, "core")));
+    if (!details.count) return row->machine;
+    return arena_format(arena, "%s (%s)", row->machine, words_join(arena, &details, ", "));
 }
 
 const char *name_subject(struct page *page, const struct curve *curve) {
     const struct dataset_row *row = curve_baseline(curve);
     if (!curve_is_weak(curve)) return name_problem(page, row);
     if (!row->size_per_rank)
-        return arena_format(page_arena(page), "%s, growing from size %s", row->app, row->size);
-    return arena_format(page_arena(page), "%s, size %s for each rank of %s", row->app, row->size,
+        return arena_format(page_arena(page), "%s (size %s and up)", row->app, row->size);
+    return arena_format(page_arena(page), "%s (size %s a rank of %s)", row->app, row->size,
                         counted(page, (size_t)row->threads, "thread"));
 }
 

@@ -13,8 +13,11 @@ const char *counted(struct page *page, size_t count, const char *noun);
 /* "a", "a and b", "a, b, c and 7 more". */
 const char *listed(struct page *page, const struct words *items);
 
-/* "cg, size 100", or "cg" if it has no size. */
+/* "cg (size 100)", or "cg" if it has no size. */
 const char *name_problem(struct page *page, const struct dataset_row *row);
+
+/* NULL for the default. */
+const char *name_variant(const struct dataset_row *row);
 
 /* "32 × 4", for ranks and threads; "128 cores (32 × 4) on 1 node", with any variant. */
 const char *name_split(struct page *page, const struct dataset_row *row);
@@ -23,8 +26,7 @@ const char *name_configuration(struct page *page, const struct dataset_row *row)
 /* "16 cores" or "2 nodes", whichever CURVE counts. */
 const char *name_count(struct page *page, const struct curve *curve, const struct dataset_row *row);
 
-/* Where a curve ran: "archer2, gcc, 64 cores a node". What it ran: "cg, size 100" or "cg, weak from
- * size 10". */
+/* Where a curve ran: "archer2 (gcc, 64 cores a node)". What it ran: "cg (size 10 and up)". */
 const char *name_setting(struct page *page, const struct curve *curve);
 const char *name_subject(struct page *page, const struct curve *curve);
 

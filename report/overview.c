@@ -1,7 +1,5 @@
 #include "report/overview.h"
 
-#include <math.h>
-
 #include "core/text.h"
 #include "report/format.h"
 #include "report/table.h"
@@ -30,7 +28,7 @@ void report_machines(struct page *page, const struct dataset *dataset) {
     struct table table =
         table_begin(page, NULL,
                     &WORDS("Machine", ">Configurations", ">Cores per node", ">Clock (GHz)",
-                           ">Memory bandwidth (GB/s)", ">Charge per node-hour"));
+                           ">Memory bandwidth (GB/s)", ">Charge per node-hour", "Unit"));
     for (size_t i = 0; i < dataset->machines.count; i++) {
         const struct dataset_machine *machine = &dataset->machines.at[i];
         table_text(&table, machine->name);
@@ -38,8 +36,8 @@ void report_machines(struct page *page, const struct dataset *dataset) {
         table_text(&table, COUNT(machine->cores_per_node));
         table_text(&table, NUMBER(machine->clock_ghz));
         table_text(&table, NUMBER(machine->mem_bw_gbs));
-        table_format(&table, "%s %s", NUMBER(machine->charge_per_node_hour),
-                     isnan(machine->charge_per_node_hour) ? "" : machine->charge_unit);
+        table_text(&table, NUMBER(machine->charge_per_node_hour));
+        table_text(&table, machine->charge_unit);
     }
     table_end(&table, NULL);
 }

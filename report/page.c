@@ -95,7 +95,8 @@ static void write_entries(FILE *out, const char *class, const struct entries *en
     fprintf(out, "<dl class=\"%s\">\n", class);
     for (size_t i = 0; i < entries->count; i++) {
         fputs("<dt>", out);
-        write_link(out, &entries->at[i]);
+        if (!i || !text_equal(entries->at[i].label, entries->at[i - 1].label))
+            write_link(out, &entries->at[i]);
         write_between(out, "</dt><dd>", entries->at[i].text, "</dd>\n");
     }
     fputs("</dl>\n", out);

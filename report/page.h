@@ -28,7 +28,7 @@ void page_text(struct page *page, const char *format, ...) PRINTF_LIKE(2);
 void page_note(struct page *page, const char *format, ...) PRINTF_LIKE(2);
 void page_code(struct page *page, const char *format, ...) PRINTF_LIKE(2);
 
-/* What lies between these is hidden until the reader opens it. Folds do not nest. */
+/* What lies between these is hidden until the reader opens it.  */
 void page_fold_begin(struct page *page, const char *format, ...) PRINTF_LIKE(2);
 void page_fold_end(struct page *page);
 

@@ -9,13 +9,19 @@
 #include "report/table.h"
 
 /* These bound the page. The tables beside it hold everything. */
-enum { MOST_PROBLEMS = 48, MOST_SENTENCES = 4, MOST_HEAT_MAPS = 4, MOST_MACHINE_PLOTS = 9 };
+enum {
+    MOST_PROBLEMS = 40,
+    MOST_UNFOLDED_APPS = 12,
+    MOST_SENTENCES = 4,
+    MOST_HEAT_MAPS = 4,
+    MOST_MACHINE_PLOTS = 9
+};
 
 static struct table begin_summary(struct page *page, const char *caption) {
     return table_begin(page, caption,
                        &WORDS("Problem", "Machine", ">Baseline (cores)", ">Baseline time (s)",
                               ">Most cores", ">Time there (s)", ">Speed-up (×)", ">Efficiency",
-                              ">Most cores at 70%", "Judged by"));
+                              ">Most cores at 70%", "Metric"));
 }
 
 static void add_summary(struct page *page, struct table *table, const struct yardstick *yardstick,
@@ -31,8 +37,9 @@ static void add_summary(struct page *page, struct table *table, const struct yar
     table_text(table, NUMBER(last->row->runtime_s));
     table_text(table, NUMBER(scales ? last->speedup : NAN));
     table_text(table, PERCENT(scales ? last->efficiency : NAN));
-    table_text(table, scales ? COUNT(curve->points.at[curve->last_efficient].row->cores) : "–");
-    table_text(table, yardstick->figure ? yardstick->figure : "time");
+    table_text(table,
+               scales ? COUNT(curve->points.at[curve->last_efficient].row->cores) : FORMAT_MISSING);
+    table_text(table, yardstick->figure);
 }
 
 static void add_point(struct page *page, struct table *table, const struct yardstick *yardstick,
@@ -85,6 +92,16 @@ static void describe_curves(struct page *page, const struct yardstick *yardstick
                   name_setting(page, &curves->at[i]), describe_curve(page, &curves->at[i]));
 }
 
+/* Those of each machine's first curve, or those of its other curves. */
+static void draw_heat_maps(struct page *page, const struct yardstick *yardstick,
+                           const struct curves *curves, bool firsts) {
+    for (size_t i = 0, drawn = 0; i < curves->count && drawn < MOST_HEAT_MAPS; i++) {
+        const struct curve *curve = &curves->at[i];
+        bool first = !i || curve_baseline(curve)->machine != curve_baseline(curve - 1)->machine;
+        if (first == firsts) drawn += draw_splits(page, yardstick, curve);
+    }
+}
+
 /* The first set of curves of an application is shown, and the others are folded. */
 static void show_curves(struct page *page, const char *subject, const struct yardstick *yardstick,
                         const struct curves *curves, bool folded) {
@@ -92,9 +109,9 @@ static void show_curves(struct page *page, const char *subject, const struct yar
     bool wordy = curves->count > MOST_SENTENCES;
     if (!wordy) describe_curves(page, yardstick, curves);
     draw_scaling(page, subject, yardstick, curves);
-    for (size_t i = 0; i < MIN(curves->count, MOST_HEAT_MAPS); i++)
-        draw_splits(page, yardstick, &curves->at[i]);
-    if (!folded) page_fold_begin(page, "%s: the numbers", subject);
+    draw_heat_maps(page, yardstick, curves, true);
+    if (!folded) page_fold_begin(page, "%s in detail", subject);
+    draw_heat_maps(page, yardstick, curves, false);
     if (wordy) describe_curves(page, yardstick, curves);
     list_points(page, yardstick, curves);
     page_fold_end(page);
@@ -128,7 +145,6 @@ static bool is_worth_showing(const struct app_scaling *app, const struct problem
 }
 
 static void show_app(struct page *page, const struct app_scaling *app, size_t allowance) {
-    page_heading(page, "%s", app->name);
     if (app->yardstick.figure)
         page_note(page, "Judged by %s, which it prints, and not by the time of the whole run.",
                   name_yardstick(page, &app->yardstick));
@@ -224,7 +240,13 @@ void report_scaling(struct page *page, const struct dataset *dataset,
     summarise(page, dataset, scaling);
 
     size_t shown = MIN(scaling->count, MOST_PROBLEMS);
-    for (size_t a = 0; a < shown; a++) show_app(page, &scaling->at[a], MOST_PROBLEMS / shown);
+    bool folded = shown > MOST_UNFOLDED_APPS;
+    if (folded) page_heading(page, "Each application");
+    for (size_t a = 0; a < shown; a++) {
+        (folded ? page_fold_begin : page_heading)(page, "%s", scaling->at[a].name);
+        show_app(page, &scaling->at[a], MOST_PROBLEMS / shown);
+        if (folded) page_fold_end(page);
+    }
     if (shown < scaling->count)
         page_note(page, "These are the first %s of %s applications; all are in scaling.csv.",
                   COUNT(shown), COUNT(scaling->count));

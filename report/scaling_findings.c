@@ -25,6 +25,9 @@ const char *describe_curve(struct page *page, const struct curve *curve) {
                             PERCENT(last->efficiency), from);
     const char *text = arena_format(arena, "%s are %s times as fast as %s, an efficiency of %s.",
                                     to, NUMBER(last->speedup), from, PERCENT(last->efficiency));
+    if (curve->last_efficient && curve->last_efficient + 1 < curve->points.count)
+        text = arena_format(arena, "%s It last reaches %s on %s.", text, PERCENT(EFFICIENT_ENOUGH),
+                            name_count(page, curve, curve->points.at[curve->last_efficient].row));
     if (loss_past_fastest(curve) < NOTABLE) return text;
     return arena_format(arena, "%s It is fastest on %s.", text,
                         name_count(page, curve, curve->points.at[curve->fastest].row));
@@ -35,14 +38,18 @@ static const char *name_in_full(struct page *page, const struct curve *curve) {
                         name_setting(page, curve));
 }
 
-static const char *name_with_efficiency(struct page *page, const struct curve *curve) {
+static const char *name_with_efficiency(struct page *page, const struct curve *curve,
+                                        const char *machine) {
     const struct point *last = curve_last(curve);
-    return arena_format(page_arena(page), "%s (%s on %s against %s)", name_in_full(page, curve),
-                        PERCENT(last->efficiency), name_count(page, curve, last->row),
-                        COUNT(curve_count(curve, curve_baseline(curve))));
+    bool setting_is_known = text_equal(name_setting(page, curve), machine);
+    return arena_format(page_arena(page), "%s, %s from %s to %s",
+                        setting_is_known ? name_subject(page, curve) : name_in_full(page, curve),
+                        PERCENT(last->efficiency), COUNT(curve_count(curve, curve_baseline(curve))),
+                        name_count(page, curve, last->row));
 }
 
-static void find_best_and_worst(struct page *page, const char *topic, const char *noun,
+/* CURVES are one for each application on MACHINE, or else any, with NULL for that. */
+static void find_best_and_worst(struct page *page, const char *topic, const char *machine,
                                 const struct curve_list *curves) {
     if (!curves->count) return;
     const struct curve *best = curves->at[0], *worst = best;
@@ -57,11 +64,14 @@ static void find_best_and_worst(struct page *page, const char *topic, const char
         if (curve_last(curve)->efficiency > curve_last(best)->efficiency) best = curve;
         if (curve_last(curve)->efficiency <= curve_last(worst)->efficiency) worst = curve;
     }
+    const char *among = counted(page, curves->count, machine ? "application" : "curve");
     page_finding(page, topic,
-                 "%s of %s %s at least %s efficient on the most cores tried. Best: %s. Worst: %s.",
-                 COUNT(efficient), counted(page, curves->count, noun),
-                 efficient == 1 ? "is" : "are", PERCENT(EFFICIENT_ENOUGH),
-                 name_with_efficiency(page, best), name_with_efficiency(page, worst));
+                 "%s%s of %s %s at least %s efficient on the most cores tried. The best is %s; the "
+                 "worst is %s.",
+                 machine ? arena_format(page_arena(page), "On %s, ", machine) : "",
+                 COUNT(efficient), among, efficient == 1 ? "is" : "are", PERCENT(EFFICIENT_ENOUGH),
+                 name_with_efficiency(page, best, machine),
+                 name_with_efficiency(page, worst, machine));
 }
 
 static void find_slowdowns(struct page *page, const struct curve_list *curves) {
@@ -121,7 +131,9 @@ static void find_widest_split_gap(struct page *page, const struct curve_list *cu
                  name_in_full(page, widest.curve), COUNT(widest.best->row->cores),
                  counted(page, (size_t)widest.best->row->ranks, "rank"),
                  counted(page, (size_t)widest.best->row->threads, "thread"), NUMBER(widest.ratio),
-                 name_split(page, widest.worst->row));
+                 arena_format(page_arena(page), "%s of %s",
+                              counted(page, (size_t)widest.worst->row->ranks, "rank"),
+                              COUNT(widest.worst->row->threads)));
 }
 
 static void add_if_strong(struct page *page, struct curve_list *list, const struct curve *curve) {
@@ -138,10 +150,10 @@ static void find_leaders(struct page *page, const struct dataset *dataset,
         for (size_t i = 0; i < leading[m].count; i++)
             add_if_strong(page, &strong, leading[m].at[i]);
         if (!apart) continue;
-        find_best_and_worst(page, "Strong scaling", "application", &strong);
+        find_best_and_worst(page, "Strong scaling", dataset->machines.at[m].name, &strong);
         strong.count = 0;
     }
-    find_best_and_worst(page, "Strong scaling", "curve", &strong);
+    find_best_and_worst(page, "Strong scaling", NULL, &strong);
 }
 
 static void say_that_nothing_scales(struct page *page, const struct dataset *dataset) {
@@ -173,7 +185,7 @@ void add_scaling_findings(struct page *page, const struct dataset *dataset,
 
     if (!strong.count && !weak.count) say_that_nothing_scales(page, dataset);
     find_leaders(page, dataset, scaling);
-    find_best_and_worst(page, "Weak scaling", "curve", &weak);
+    find_best_and_worst(page, "Weak scaling", NULL, &weak);
     find_slowdowns(page, &strong);
     find_widest_split_gap(page, &all);
     if (unjudged.count)

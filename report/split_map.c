@@ -7,7 +7,7 @@
 #include "report/heatmap.h"
 #include "report/naming.h"
 
-enum { MOST_LINES = 16 };
+enum { MOST_LINES = 20 };
 
 /* A row or column of the map: a count of threads or ranks, and how many cells it has. */
 struct line {
@@ -68,8 +68,8 @@ static const double *cell_values(struct arena *arena, const struct points *split
     return values;
 }
 
-void draw_splits(struct page *page, const struct yardstick *yardstick, const struct curve *curve) {
-    if (curve->splits.count <= curve->points.count) return;
+bool draw_splits(struct page *page, const struct yardstick *yardstick, const struct curve *curve) {
+    if (curve->splits.count <= curve->points.count) return false;
     struct arena *arena = page_arena(page);
     struct lines ranks = {0}, threads = {0};
     for (size_t i = 0; i < curve->splits.count; i++) {
@@ -97,4 +97,5 @@ void draw_splits(struct page *page, const struct yardstick *yardstick, const str
     heatmap_draw(page, &map);
     free(ranks.at);
     free(threads.at);
+    return true;
 }

@@ -4,12 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FONT_SIZE = 12, SAMPLE_WIDTH = 22 };
+enum { FONT_SIZE = 12, SAMPLE_WIDTH = 22, LINK_ROOM = 20 };
 static const double BOLD_TITLE_WIDENING = 1.17;
 
-/* Okabe and Ito's colours, without the yellow that is faint on white. */
-static const char *const COLOURS[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
-                                      "#e69f00", "#56b4e9", "#333333"};
+/* Okabe and Ito's colours, without the yellow that is faint on white; then two of Tol's, and grey.
+ */
+static const char *const COLOURS[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00",
+                                      "#56b4e9", "#333333", "#882255", "#999933", "#8f8f8f"};
 
 /* Circle, square, triangle, diamond and inverted triangle, as paths from their centre. */
 static const char *const SHAPES[] = {"m-3.2 0a3.2 3.2 0 1 0 6.4 0a3.2 3.2 0 1 0-6.4 0z",
@@ -77,7 +78,7 @@ void svg_begin(struct svg *svg, const struct picture_text *text, double width) {
     *svg = (struct svg){.text = text, .width = width, .y = 2, .legend_x = INFINITY};
     svg->out = text_begin(&svg->builder);
     double room = width - 2 * SVG_MARGIN;
-    draw_wrapped(svg, text->title, room / BOLD_TITLE_WIDENING,
+    draw_wrapped(svg, text->title, (room - LINK_ROOM) / BOLD_TITLE_WIDENING,
                  " font-size=\"13\" font-weight=\"bold\"");
     if (text->subtitle) draw_wrapped(svg, text->subtitle, room, " fill=\"" SVG_GREY "\"");
 }

@@ -2,43 +2,28 @@
 
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "core/text.h"
 #include "report/format.h"
 
-static bool is_numeric(const char *title) {
-    return title[0] == '>';
-}
-
-static void write_cell(FILE *out, const char *tag, const char *title, const char *text) {
-    fprintf(out, "<%s%s>", tag, is_numeric(title) ? " class=\"n\"" : "");
-    write_markup_text(out, text);
-    fprintf(out, "</%s>", tag);
-}
+enum { LONGEST_UNBROKEN = 28 };
 
 struct table table_begin(struct page *page, const char *caption, const struct words *columns) {
-    struct table table = {.page = page};
-    FILE *out = page_html(page);
-    fputs("<div class=\"table\"><table>\n", out);
-    if (caption) write_cell(out, "caption", "", caption);
-    fputs("<thead><tr>", out);
-    for (size_t i = 0; i < columns->count; i++) {
-        const char *title = arena_text(page_arena(page), columns->at[i]);
-        words_add(page_arena(page), &table.columns, title);
-        write_cell(out, "th", title, title + is_numeric(title));
-    }
-    fputs("</tr></thead>\n<tbody>\n", out);
+    struct arena *arena = page_arena(page);
+    struct table table = {.page = page, .caption = arena_text(arena, caption)};
+    for (size_t i = 0; i < columns->count; i++)
+        words_add(arena, &table.columns, arena_text(arena, columns->at[i]));
     return table;
 }
 
 void table_text(struct table *table, const char *text) {
-    size_t row = table->cells / table->columns.count, column = table->cells % table->columns.count;
-    table->cells++;
-    if (row >= TABLE_MOST_ROWS) return;
-    FILE *out = page_html(table->page);
-    if (column == 0) fputs(table->chosen ? "<tr class=\"chosen\">" : "<tr>", out);
+    size_t row = table->cell_count++ / table->columns.count;
+    if (row < TABLE_MOST_ROWS) {
+        *APPEND(&table->cells) = text_copy(text ? text : "");
+        table->bold[row] |= table->chosen;
+    }
     table->chosen = false;
-    write_cell(out, "td", table->columns.at[column], text ? text : "");
-    if (column + 1 == table->columns.count) fputs("</tr>\n", out);
 }
 
 void table_format(struct table *table, const char *format, ...) {
@@ -52,14 +37,60 @@ void table_format(struct table *table, const char *format, ...) {
 }
 
 bool table_skips_row(struct table *table) {
-    if (table->cells / table->columns.count < TABLE_MOST_ROWS) return false;
-    table->cells += table->columns.count;
+    if (table->cell_count / table->columns.count < TABLE_MOST_ROWS) return false;
+    table->cell_count += table->columns.count;
     return true;
 }
 
+static bool is_numeric(const char *title) {
+    return title[0] == '>';
+}
+
+static bool says_something(const struct table *table, size_t column) {
+    for (size_t i = column; i < table->cells.count; i += table->columns.count)
+        if (*table->cells.at[i] && !text_equal(table->cells.at[i], FORMAT_MISSING)) return true;
+    return false;
+}
+
+static void write_cell(FILE *out, const char *tag, const char *title, const char *text) {
+    const char *class = is_numeric(title)                 ? " class=\"n\""
+                        : strlen(text) > LONGEST_UNBROKEN ? " class=\"long\""
+                                                          : "";
+    fprintf(out, "<%s%s>", tag, class);
+    write_markup_text(out, text);
+    fprintf(out, "</%s>", tag);
+}
+
+static void write_table(FILE *out, const struct table *table) {
+    const struct words *titles = &table->columns;
+    struct indexes shown = {0};
+    for (size_t column = 0; column < titles->count; column++)
+        if (says_something(table, column)) *APPEND(&shown) = column;
+
+    fputs("<div class=\"table\"><table>\n", out);
+    if (table->caption) write_cell(out, "caption", "", table->caption);
+    fputs("<thead><tr>", out);
+    for (size_t i = 0; i < shown.count; i++) {
+        const char *title = titles->at[shown.at[i]];
+        write_cell(out, "th", title, title + is_numeric(title));
+    }
+    fputs("</tr></thead>\n<tbody>\n", out);
+    for (size_t row = 0; row < table->cells.count / titles->count; row++) {
+        fputs(table->bold[row] ? "<tr class=\"chosen\">" : "<tr>", out);
+        for (size_t i = 0; i < shown.count; i++)
+            write_cell(out, "td", titles->at[shown.at[i]],
+                       table->cells.at[row * titles->count + shown.at[i]]);
+        fputs("</tr>\n", out);
+    }
+    fputs("</tbody></table></div>\n", out);
+    free(shown.at);
+}
+
 void table_end(struct table *table, const char *full_file) {
-    fputs("</tbody></table></div>\n", page_html(table->page));
-    size_t rows = table->cells / table->columns.count;
+    size_t rows = table->cell_count / table->columns.count;
+    if (rows) write_table(page_html(table->page), table);
+    for (size_t i = 0; i < table->cells.count; i++) free(table->cells.at[i]);
+    free(table->cells.at);
     if (rows <= TABLE_MOST_ROWS) return;
     page_note(table->page, "These are the first %d of %s rows%s%s.", TABLE_MOST_ROWS, COUNT(rows),
               full_file ? "; all are in " : "", full_file ? full_file : "");

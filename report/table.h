@@ -1,4 +1,5 @@
-/* A table on a page, a cell at a time; a row ends when it is full.
+/* A table on a page, a cell at a time; a row ends when it is full. A column with nothing in it is
+ * left out.
  *
  *     struct table table = table_begin(page, "Best times", &WORDS("Machine", ">Time (s)"));
  *     table_text(&table, machine);
@@ -17,10 +18,15 @@ enum { TABLE_MOST_ROWS = 100 };
 enum { TABLE_SHORT_ROWS = 24 };
 
 struct table {
-    struct page *page;
-    struct words columns;
-    size_t cells;
     bool chosen; /* set it before a row's first cell, and that row is bold */
+
+    /* The rest is the table's own. */
+    struct page *page;
+    const char *caption;
+    struct words columns;
+    struct LIST_OF(char *) cells;
+    size_t cell_count; /* with those left out */
+    bool bold[TABLE_MOST_ROWS];
 };
 
 /* A column whose title starts with > holds numbers, and is aligned right. CAPTION may be NULL. */

@@ -59,6 +59,8 @@ struct problem {
 /* The speed of one variant or machine over another's, wherever both ran equal work. */
 struct contrast {
     const struct dataset_row *side, *reference; /* a row of each */
+    bool by_full_nodes; /* pairs fill the same number of nodes; else they have the same nodes and
+                           cores */
     size_t matches, faster, slower; /* the last two count differences beyond the runs' spread */
     double median, least, greatest;
 };
@@ -70,8 +72,8 @@ struct app_scaling {
     struct LIST_OF(struct problem) problems; /* by rising work, then by size */
     struct curves weak;
     struct LIST_OF(const struct curve *) leading; /* the longest curve by cores on each machine */
-    struct contrasts variants; /* on one machine, with the same nodes and cores */
-    struct contrasts machines; /* of one variant, with the same number of nodes */
+    struct contrasts variants;                    /* on one machine */
+    struct contrasts machines;                    /* of one variant */
 };
 
 struct scaling LIST_OF(struct app_scaling);
