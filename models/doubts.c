@@ -25,7 +25,7 @@ struct doubts doubts_count(struct arena *arena, const struct dataset *dataset) {
         row_doubts(arena, &names, row);
         for (size_t i = 0; i < names.count; i++) {
             size_t number = index_add(&known, names.at[i]);
-            if (number == doubts.list.count)
+            if (number >= doubts.list.count)
                 *ARENA_APPEND(arena, &doubts.list) = (struct doubt){names.at[i], 0, row};
             doubts.list.at[number].rows++;
         }

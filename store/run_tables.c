@@ -61,7 +61,7 @@ static int read_runs(struct reader *reader, const char *path) {
             csv_number(csv, row, time_column, &seconds, reader->err) < 0)
             return -1;
         size_t group = group_of(reader, row, key, COUNT_OF(key));
-        if (group == reader->tables->tallies.count)
+        if (group >= reader->tables->tallies.count)
             *ARENA_APPEND(reader->arena, &reader->tables->tallies) = (struct run_tally){
                 kept_cell(reader, row, "machine"), kept_cell(reader, row, "status"), 0, 0, "", ""};
         struct run_tally *tally = &reader->tables->tallies.at[group];
@@ -108,7 +108,7 @@ static int read_gaps(struct reader *reader, const char *path) {
         if (!(runs >= 0 && runs < 1e12) || runs != rint(runs))
             return csv_refuse(csv, row, runs_column, "expected a count of runs", reader->err);
         size_t group = group_of(reader, row, key, COUNT_OF(key));
-        if (group == reader->tables->gaps.count)
+        if (group >= reader->tables->gaps.count)
             *ARENA_APPEND(reader->arena, &reader->tables->gaps) = first_gap(reader, row);
         reader->tables->gaps.at[group].configurations++;
         reader->tables->gaps.at[group].runs += (size_t)runs;
