@@ -104,8 +104,12 @@ static bool read_plain_count(const char *text, double *value) {
  * slashes of an event such as cpu/event=0xc0,umask=0/. */
 static const char *next_field(char **rest, char separator) {
     char *field = *rest, *at = field;
-    for (char open = 0; *at && (open || *at != separator); at++)
-        if (*at == open || (!open && (*at == '"' || *at == '/'))) open = open ? '\0' : *at;
+    for (char open = 0; *at && (open || *at != separator); at++) {
+        if (*at == open)
+            open = '\0';
+        else if (!open && (*at == '"' || *at == '/'))
+            open = *at;
+    }
     *rest = at + (*at != '\0');
     if (at > field + 1 && *field == '"' && at[-1] == '"') field++, at--;
     *at = '\0';

@@ -44,7 +44,7 @@ static void add_count(struct arena *arena, struct measurement *run, struct measu
 static void add_run(struct arena *arena, struct measurements *runs, const struct section *section,
                     const struct numbered_row *rows, size_t count) {
     struct measurement *run =
-        measurement_add(arena, runs, section->command ? section->line : rows->line);
+        measurement_add(arena, runs, section->command || !count ? section->line : rows->line);
     double task_s = NAN, user_s = section->user_s, system_s = section->system_s;
     run->command = section->command;
     run->runtime_s = section->elapsed_s;
