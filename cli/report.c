@@ -1,6 +1,8 @@
 #include "cli/report.h"
 
 #include <stdio.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "cli/command.h"
 #include "cli/options.h"
@@ -25,11 +27,17 @@ static report_part *const PARTS[] = {
     part_trust,
 };
 
+/* 0 if the output is no terminal. */
+static size_t terminal_width(void) {
+    struct winsize size;
+    return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
 static int write_report(struct page *page, const struct dataset *dataset, struct error *err) {
     for (size_t i = 0; i < COUNT_OF(PARTS); i++)
         if (PARTS[i](page, dataset, err) < 0) return -1;
     if (page_save(page, FOLDER, err) < 0) return -1;
-    page_summarise(page, stdout);
+    page_summarise(page, stdout, terminal_width());
     printf("\n%s/index.html\n", path_absolute(page_arena(page), NULL, FOLDER));
     return EXIT_DONE;
 }

@@ -9,7 +9,7 @@
 enum scale {
     SCALE_FROM_ZERO, /* linear, and includes zero */
     SCALE_LINEAR,    /* linear, around the data */
-    SCALE_PERCENT,   /* shares, shown as 0 to at least 100% */
+    SCALE_PERCENT,   /* shares, shown as 0 to at least 100; the label gives the unit */
     SCALE_LOG,
     SCALE_LOG2, /* logarithmic with ticks at powers of two, for counts of cores */
 };

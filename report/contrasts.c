@@ -76,7 +76,7 @@ static void tabulate(struct page *page, enum side side, const struct contrast_li
                                             WORDING[side].noun, "Reference", "Basis", ">Pairs",
                                             ">Median speed (×)", ">Least", ">Greatest", "Verdict"));
     struct csv_writer csv = {
-        .out = page_file(page, WORDING[side].file, "Speed over the reference's, at equal work.")};
+        .out = page_file(page, WORDING[side].file, "speed over the reference's, at equal work")};
     csv_put_names(&csv, side == VARIANTS ? "app,machine,variant" : "app,variant,machine");
     csv_put_names(&csv, "reference,basis,pairs,median,least,greatest,verdict");
     csv_end_row(&csv);

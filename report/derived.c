@@ -29,9 +29,12 @@ static struct reading reading_of(const struct section *section, const char *name
     return (struct reading){section->dataset, derived_find(section->derived, name)};
 }
 
-static double value_at(const struct point *point, const void *context) {
-    const struct reading *reading = context;
-    return reading->metric ? reading->metric->values[point->row - reading->dataset->rows.at] : NAN;
+static double value_of(const struct reading *reading, const struct dataset_row *row) {
+    return reading->metric ? reading->metric->values[row - reading->dataset->rows.at] : NAN;
+}
+
+static double value_at(const struct point *point, const void *reading) {
+    return value_of(reading, point->row);
 }
 
 /* Where the cores compete for a node, and the network matters least. */
@@ -64,55 +67,73 @@ static void draw(const struct section *section, const char *machine,
 }
 
 struct readings LIST_OF(struct reading);
+struct rows LIST_OF(const struct dataset_row *);
 
-static struct readings readings_on(const struct section *section, const struct curve_list *curves) {
+static struct readings readings_of(const struct section *section, const struct rows *rows) {
     struct readings readings = {0};
     for (size_t m = 0; m < section->derived->count; m++) {
         struct reading reading = {section->dataset, &section->derived->at[m]};
         bool known = false;
-        for (size_t i = 0; i < curves->count && !known; i++)
-            known = !isnan(value_at(fullest_node(curves->at[i]), &reading));
+        for (size_t i = 0; i < rows->count && !known; i++)
+            known = !isnan(value_of(&reading, rows->at[i]));
         if (known && reading.metric->use != METRIC_TERM)
             *ARENA_APPEND(page_arena(section->page), &readings) = reading;
     }
     return readings;
 }
 
-static void tabulate(struct page *page, const char *caption, const struct curve_list *curves,
-                     const struct reading *readings, size_t count) {
+static void add_table(struct page *page, const char *caption, const struct rows *rows,
+                      const struct reading *readings, size_t count) {
     struct arena *arena = page_arena(page);
     struct words columns = {0};
-    words_add_all(arena, &columns, &WORDS("Problem", "Variant", ">Ranks × threads"));
+    words_add_all(arena, &columns, &WORDS("Problem", "Variant", ">Nodes", ">Ranks × threads"));
     for (size_t m = 0; m < count; m++)
         words_add(arena, &columns, arena_format(arena, ">%s", readings[m].metric->title));
     words_add(arena, &columns, "Doubts");
 
     struct table table = table_begin(page, caption, &columns);
-    for (size_t i = 0; i < curves->count; i++) {
+    for (size_t i = 0; i < rows->count; i++) {
         if (table_skips_row(&table)) continue;
-        const struct point *point = fullest_node(curves->at[i]);
-        table_text(&table, name_problem(page, point->row));
-        table_text(&table, name_variant(point->row));
-        table_text(&table, name_split(page, point->row));
+        const struct dataset_row *row = rows->at[i];
+        table_text(&table, name_problem(page, row));
+        table_text(&table, name_variant(row));
+        table_text(&table, COUNT(row->nodes));
+        table_text(&table, name_split(page, row));
         for (size_t m = 0; m < count; m++) {
-            double value = value_at(point, &readings[m]);
+            double value = value_of(&readings[m], row);
             table_text(&table,
                        readings[m].metric->use == METRIC_SHARE ? PERCENT(value) : NUMBER(value));
         }
-        table_text(&table, name_doubts(page, point->row));
+        table_text(&table, name_doubts(page, row));
     }
     table_end(&table, "derived.csv");
 }
 
-static void show_machine(const struct section *section, const char *machine,
-                         const struct curve_list *curves) {
-    struct readings readings = readings_on(section, curves);
-    if (!readings.count) return;
-    page_heading(section->page, "%s", machine);
-    for (size_t i = 0; i < COUNT_OF(PLOTTED); i++) draw(section, machine, curves, PLOTTED[i]);
+static void tabulate(const struct section *section, const char *caption, const struct rows *rows) {
+    struct readings readings = readings_of(section, rows);
     for (size_t first = 0; first < readings.count; first += MOST_COLUMNS)
-        tabulate(section->page, first ? NULL : "On the most cores of the fewest nodes", curves,
-                 readings.at + first, MIN(readings.count - first, MOST_COLUMNS));
+        add_table(section->page, first ? NULL : caption, rows, readings.at + first,
+                  MIN(readings.count - first, MOST_COLUMNS));
+}
+
+static void show_machine(const struct section *section, const struct dataset_machine *machine,
+                         const struct curve_list *curves) {
+    struct page *page = section->page;
+    struct rows all = {0}, fullest = {0};
+    for (size_t i = 0; i < machine->row_count; i++)
+        *ARENA_APPEND(page_arena(page), &all) = &section->dataset->rows.at[machine->first_row + i];
+    for (size_t i = 0; i < curves->count; i++)
+        *ARENA_APPEND(page_arena(page), &fullest) = fullest_node(curves->at[i])->row;
+    if (!readings_of(section, &all).count) return;
+
+    page_heading(page, "%s", machine->name);
+    for (size_t i = 0; i < COUNT_OF(PLOTTED); i++) draw(section, machine->name, curves, PLOTTED[i]);
+    tabulate(section, "Each application's longest curve, on the most cores of its fewest nodes",
+             &fullest);
+    if (all.count == fullest.count || all.count > TABLE_MOST_ROWS) return;
+    page_fold_begin(page, "Every configuration on %s", machine->name);
+    tabulate(section, NULL, &all);
+    page_fold_end(page);
 }
 
 static void explain(const struct section *section) {
@@ -135,7 +156,7 @@ static void explain(const struct section *section) {
 static void save(const struct section *section) {
     const struct derived *derived = section->derived;
     struct csv_writer csv = {.out = page_file(section->page, "derived.csv",
-                                              "The derived metrics of each configuration.")};
+                                              "the derived metrics of each configuration")};
     csv_put_names(&csv, CONFIGURATION_COLUMNS ",flags");
     for (size_t m = 0; m < derived->count; m++) csv_put_names(&csv, derived->at[m].name);
     csv_end_row(&csv);
@@ -180,7 +201,8 @@ static void add_findings(const struct section *section, const struct curve_list 
         page_finding(page, "Counters", "%s completes %s instructions a cycle.",
                      name_run(page, ipc.least), NUMBER(value_at(ipc.least, &ipc.reading)));
     else if (ipc.least)
-        page_finding(page, "Counters", "Instructions per cycle range from %s (%s) to %s (%s).",
+        page_finding(page, "Counters",
+                     "Between applications, instructions per cycle range from %s (%s) to %s (%s).",
                      NUMBER(value_at(ipc.least, &ipc.reading)), name_run(page, ipc.least),
                      NUMBER(value_at(ipc.greatest, &ipc.reading)), name_run(page, ipc.greatest));
 
@@ -244,9 +266,8 @@ void report_derived(struct page *page, const struct dataset *dataset, const stru
     const struct curve_list *leading = leading_by_machine(page, dataset, scaling);
     add_findings(&section, leading);
     for (size_t m = 0; m < MIN(dataset->machines.count, MOST_MACHINES); m++)
-        show_machine(&section, dataset->machines.at[m].name, &leading[m]);
-    page_note(page, "This shows each application's longest curve. Every configuration is in "
-                    "derived.csv.");
+        show_machine(&section, &dataset->machines.at[m], &leading[m]);
+    page_note(page, "Every configuration of every machine is in derived.csv.");
     explain(&section);
     save(&section);
 }

@@ -70,7 +70,7 @@ static void tabulate(struct page *page, const struct choices *choices) {
 static void save(struct page *page, const struct choices *choices) {
     struct csv_writer csv = {
         .out = page_file(page, "energy.csv",
-                         "The configuration of each problem that needs least energy.")};
+                         "the configuration of each problem that needs least energy")};
     csv_put_names(&csv, CONFIGURATION_COLUMNS ",energy_j,energy_kwh,fastest_energy_j,saving");
     csv_end_row(&csv);
     for (size_t i = 0; i < choices->count; i++) {

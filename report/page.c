@@ -220,19 +220,32 @@ int page_save(struct page *page, const char *folder, struct error *err) {
     return report_files_save(&page->files, folder, err);
 }
 
-static void summarise(FILE *out, const char *mark, const struct entries *entries) {
+/* Lines break at spaces, within WIDTH unless it is 0, and those after the first are indented. */
+static void write_wrapped(FILE *out, const char *text, size_t width) {
+    while (width && strlen(text) > width) {
+        const char *space = memrchr(text, ' ', width);
+        if (!space) break;
+        char *line = text_format("%.*s", (int)(space - text), text);
+        write_terminal_text(out, line);
+        free(line);
+        fputs("\n  ", out);
+        text = space + 1;
+    }
+    write_terminal_text(out, text);
+    fputc('\n', out);
+}
+
+static void summarise(FILE *out, char mark, const struct entries *entries, size_t width) {
     for (size_t i = 0; i < entries->count; i++) {
-        fputs(mark, out);
-        write_terminal_text(out, entries->at[i].label);
-        fputs(": ", out);
-        write_terminal_text(out, entries->at[i].text);
-        fputc('\n', out);
+        char *text = text_format("%s: %s", entries->at[i].label, entries->at[i].text);
+        fprintf(out, "%c ", mark);
+        write_wrapped(out, text, width > 2 ? width - 2 : 0);
+        free(text);
     }
 }
 
-void page_summarise(const struct page *page, FILE *out) {
-    write_terminal_text(out, page->subtitle);
-    fputc('\n', out);
-    summarise(out, "- ", &page->findings);
-    summarise(out, "! ", &page->cautions);
+void page_summarise(const struct page *page, FILE *out, size_t width) {
+    write_wrapped(out, page->subtitle, 0);
+    summarise(out, '-', &page->findings, width);
+    summarise(out, '!', &page->cautions, width);
 }

@@ -45,8 +45,8 @@ FILE *page_file(struct page *page, const char *name, const char *description);
  * Nothing can be added afterwards. */
 int page_save(struct page *page, const char *folder, struct error *err);
 
-/* The findings and cautions, as plain text. */
-void page_summarise(const struct page *page, FILE *out);
+/* The findings and cautions, as plain text in lines of WIDTH columns, or of any length for 0. */
+void page_summarise(const struct page *page, FILE *out, size_t width);
 
 /* For the modules that draw: the stream of the page's HTML, and a picture to show and to save
  * under a file name made from NAME. Pictures that follow each other stand side by side. */

@@ -192,7 +192,7 @@ static void save_curves(struct csv_writer *csv, const struct yardstick *yardstic
 static void save_scaling(struct page *page, const struct scaling *scaling) {
     struct csv_writer csv = {
         .out =
-            page_file(page, "scaling.csv", "Speed-up and efficiency at each point of each curve.")};
+            page_file(page, "scaling.csv", "speed-up and efficiency at each point of each curve")};
     csv_put_names(&csv,
                   CONFIGURATION_COLUMNS ",scaling,under_filled_to,metric,value,figure_is_total,"
                                         "baseline_size,baseline_cores,speedup,efficiency");

@@ -1,9 +1,15 @@
 """The report as a whole: its page, its files, and what it says of failures and doubts."""
 
+import contextlib
+import fcntl
+import os
 import random
+import struct
+import subprocess
+import termios
 
 import pytest
-from harness import sample
+from harness import PERFCAMP, sample
 from report_page import Report, as_csv, row
 
 CURVE = [row(1, 10), row(2, 6)]
@@ -37,6 +43,20 @@ def test_a_single_row(perfcamp):
     report = Report(perfcamp, [row(4, 12.5, threads=2)])
     check_page(report)
     assert "a (size s) takes 12.5 s on m, with 4 cores (2 × 2) on 1 node." in report.summary
+
+
+def test_the_summary_fits_a_terminal(perfcamp):
+    words = Report(perfcamp, CURVE).summary.split()
+    screen, terminal = os.openpty()
+    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, 60, 0, 0))
+    subprocess.run([PERFCAMP, "-C", perfcamp.path, "report"], stdout=terminal, check=True)
+    os.close(terminal)
+    shown = b""
+    with open(screen, "rb", buffering=0) as file, contextlib.suppress(OSError):
+        while more := file.read(4096):
+            shown += more
+    assert shown.decode().split() == words
+    assert max(map(len, shown.decode().splitlines()[:-1])) <= 60
 
 
 def test_the_same_rows_in_any_order_give_the_same_bytes(perfcamp):
