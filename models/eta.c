@@ -113,7 +113,9 @@ void eta_choose(const struct task *task, double *predicted) {
 
     struct record baseline = record_of(&arena, &inner.train, etas[BY_CONSTANT_ETA]);
     size_t choice = BY_CONSTANT_ETA;
-    double to_beat = baseline.pooled;
+    /* Where the call is close, a rival wins just those folds whose held-out application it suits
+     * worst, and the choice does worse than either. So the gain must be large. */
+    double to_beat = baseline.pooled / 3;
     for (size_t p = BY_CYCLES; p <= BY_NEAREST_ETA; p++) {
         struct record rival = record_of(&arena, &inner.train, etas[p]);
         if (rival.pooled < to_beat && clearly_better(&arena, &rival, &baseline)) {

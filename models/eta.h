@@ -7,5 +7,6 @@
 void eta_predict(const struct task *task, double *const etas[PREDICTOR_COUNT]);
 
 /* Its "prediction" is the one of those that cross-validation within the training examples favours.
- * That is BY_CONSTANT_ETA, unless another is clearly better across applications. */
+ * That is BY_CONSTANT_ETA, unless another has a third of its error, and is clearly better across
+ * applications. */
 learner eta_choose;

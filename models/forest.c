@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEAST_IN_LEAF = 2 };
+enum { LEAST_IN_LEAF = 2, LEAST_TO_SPLIT = 2 * LEAST_IN_LEAF };
 
 struct feature {
     float *train, *test;
@@ -81,6 +81,12 @@ static void add_feature(struct grower *grower, const struct task *task, size_t c
     *ARENA_APPEND(arena, &grower->features) = feature;
 }
 
+/* Once a feature does not, its `order` goes unsplit: the values that it points to stay equal. */
+static bool varies(const struct feature *feature, const struct node *node) {
+    const uint32_t *order = feature->order + node->first;
+    return feature->train[order[0]] != feature->train[order[node->count - 1]];
+}
+
 /* The squared error falls by difference^2 / (weights x the node's weight). */
 static void try_feature(const struct grower *grower, const struct node *node,
                         const struct feature *feature, struct split *best) {
@@ -103,11 +109,12 @@ static void try_feature(const struct grower *grower, const struct node *node,
 
 static struct split best_split(const struct grower *grower, const struct node *node) {
     struct split best = {.gain_to_beat = 1e-18};
-    if (node->count < 2 * LEAST_IN_LEAF) return best;
+    if (node->count < LEAST_TO_SPLIT || !grower->features.count) return best;
     /* The first of equal splits wins, so each node starts at another of the shuffled features. */
-    size_t width = grower->features.count, start = node->first + node->count;
-    for (size_t i = 0; i < width; i++)
-        try_feature(grower, node, &grower->features.at[(start + i) % width], &best);
+    size_t width = grower->features.count, next = (node->first + node->count) % width;
+    for (size_t i = 0; i < width; i++, next = next + 1 < width ? next + 1 : 0)
+        if (varies(&grower->features.at[next], node))
+            try_feature(grower, node, &grower->features.at[next], &best);
     return best;
 }
 
@@ -141,7 +148,7 @@ static void partition_train(struct grower *grower, const struct node *node,
     const uint32_t *order = split->feature->order + node->first;
     for (size_t i = 0; i < node->count; i++) grower->goes_left[order[i]] = i < split->left_count;
     for (size_t i = 0; i < grower->features.count; i++)
-        if (&grower->features.at[i] != split->feature)
+        if (&grower->features.at[i] != split->feature && varies(&grower->features.at[i], node))
             partition(grower, grower->features.at[i].order + node->first, node->count);
 }
 
@@ -155,13 +162,18 @@ static void grow(struct grower *grower, struct node node) {
         return;
     }
     size_t left_tests = partition_tests(grower, &node, &split);
-    partition_train(grower, &node, &split);
-    struct sums right = {node.sums.weight - split.left.weight,
-                         node.sums.target - split.left.target};
-    grow(grower,
-         (struct node){node.first, split.left_count, node.first_test, left_tests, split.left});
-    grow(grower, (struct node){node.first + split.left_count, node.count - split.left_count,
-                               node.first_test + left_tests, node.test_count - left_tests, right});
+    struct node left = {node.first, split.left_count, node.first_test, left_tests, split.left};
+    struct node right = {
+        node.first + left.count,
+        node.count - left.count,
+        node.first_test + left_tests,
+        node.test_count - left_tests,
+        {node.sums.weight - left.sums.weight, node.sums.target - left.sums.target}};
+    if ((left.test_count && left.count >= LEAST_TO_SPLIT) ||
+        (right.test_count && right.count >= LEAST_TO_SPLIT))
+        partition_train(grower, &node, &split);
+    grow(grower, left);
+    grow(grower, right);
 }
 
 /* Draw a bootstrap sample, and give the root that holds it. */

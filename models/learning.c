@@ -160,7 +160,7 @@ void median_held_out(const struct task *task, double *predicted) {
 
 struct effort effort_for(const struct task *task, double share) {
     /* In folds x rows x trees x columns: about a second of one core. */
-    const double allowance = 1.2e8 * share / (double)MAX(task->columns.count, 1);
+    const double allowance = 5e7 * share / (double)MAX(task->columns.count, 1);
     struct index apps = {0};
     for (size_t i = 0; i < task->train.count; i++) index_add(&apps, task->train.at[i].row->app);
     struct effort effort = {FULL_TREES, MAX(apps.keys.count, 2), task->train.count, false};

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "core/median.h"
 #include "core/memory.h"
@@ -36,37 +37,42 @@ struct signed_rank wilcoxon(const double *differences, size_t count) {
     return (struct signed_rank){w, 2 * gsl_cdf_ugaussian_P((w - total / 2) / sqrt(variance))};
 }
 
-/* The RANK-th smallest, from 0, of x[i] + x[j] over i <= j. Each pass counts the sums up to a
- * pivot, and moves one bound to the nearest sum on its side. */
-static double pair_sum_at(const double *ascending, size_t count, size_t rank) {
+/* Of the sums x[i] + x[j] over i <= j. */
+struct around_pivot {
+    size_t up_to;        /* how many are at most the pivot */
+    double below, above; /* the largest of those, and the smallest of the rest */
+};
+
+static struct around_pivot sums_around(const double *ascending, size_t count, double pivot) {
     const double *x = ascending;
-    double low = 2 * x[0], high = 2 * x[count - 1];
-    while (low < high) {
-        double pivot = fmin(low / 2 + high / 2, nextafter(high, low)), below = low, above = high;
-        size_t up_to_pivot = 0, end = count;
-        for (size_t i = 0; i < count; i++) {
-            while (end && x[i] + x[end - 1] > pivot) end--;
-            if (end > i) up_to_pivot += end - i;
-            if (end && x[i] + x[end - 1] > below) below = x[i] + x[end - 1];
-            if (end < count && x[i] + x[end] < above) above = x[i] + x[end];
-        }
-        if (up_to_pivot > rank)
-            high = below;
-        else
-            low = above;
+    struct around_pivot sums = {0, -INFINITY, INFINITY};
+    for (size_t i = 0, end = count; i < count && i <= end; i++) {
+        while (end > i && x[i] + x[end - 1] > pivot) end--;
+        sums.up_to += end - i;
+        if (end > i) sums.below = MAX(sums.below, x[i] + x[end - 1]);
+        if (end < count) sums.above = MIN(sums.above, x[i] + x[end]);
     }
-    return low;
+    return sums;
 }
 
 double hodges_lehmann(const double *values, size_t count) {
     if (!count) return NAN;
     double *sorted = memcpy(memory_new(count, sizeof *sorted), values, count * sizeof *sorted);
     values_sort(sorted, count);
+    /* Bisect for the lower middle sum. Each bound moves to a sum, so they end by meeting. */
     size_t pairs = count * (count + 1) / 2;
-    double middle =
-        pair_sum_at(sorted, count, (pairs - 1) / 2) + pair_sum_at(sorted, count, pairs / 2);
+    double low = 2 * sorted[0], high = 2 * sorted[count - 1];
+    while (low < high) {
+        double pivot = fmin(low / 2 + high / 2, nextafter(high, low));
+        struct around_pivot sums = sums_around(sorted, count, pivot);
+        if (sums.up_to > (pairs - 1) / 2)
+            high = sums.below;
+        else
+            low = sums.above;
+    }
+    struct around_pivot sums = sums_around(sorted, count, low);
     free(sorted);
-    return middle / 4;
+    return (low + (sums.up_to > pairs / 2 ? low : sums.above)) / 4;
 }
 
 /* A statistic of the data in which each group occurs TIMES[group] times. */
@@ -82,7 +88,8 @@ static struct interval bootstrap(statistic *measure, const void *data, size_t gr
     gsl_rng_set(generator, 1);
     for (size_t draw = 0; draw < draws; draw++) {
         memset(times, 0, groups * sizeof *times);
-        for (size_t i = 0; i < groups; i++) times[gsl_rng_uniform_int(generator, groups)]++;
+        for (size_t i = 0; i < groups; i++)
+            times[(size_t)(gsl_rng_uniform(generator) * (double)groups)]++;
         results[draw] = measure(data, times, groups);
     }
     gsl_rng_free(generator);

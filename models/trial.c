@@ -26,7 +26,7 @@ struct trial trial_part(const struct trial *whole, size_t first, size_t count) {
 struct scoring {
     struct trial *trial;
     const enum predictor (*pairs)[2];
-    struct paired_test *tests;
+    struct comparison *comparisons;
     size_t *apps;
     bool with_intervals;
 };
@@ -51,25 +51,33 @@ static void score(void *context, size_t job) {
         return;
     }
     size_t pair = job - PREDICTOR_COUNT;
-    double *first = factors_of(trial, scoring->pairs[pair][0]);
-    double *second = factors_of(trial, scoring->pairs[pair][1]);
-    scoring->tests[pair] =
+    struct comparison *comparison = &scoring->comparisons[pair];
+    double *first = factors_of(trial, comparison->first = scoring->pairs[pair][0]);
+    double *second = factors_of(trial, comparison->second = scoring->pairs[pair][1]);
+    comparison->test =
         paired_test_of(first, second, scoring->apps, trial->count, scoring->with_intervals);
+    size_t both = 0;
+    for (size_t i = 0; i < trial->count; i++)
+        if (isfinite(first[i] - second[i])) {
+            first[both] = first[i];
+            second[both++] = second[i];
+        }
+    comparison->first_median = median(first, both);
+    comparison->second_median = median(second, both);
     free(first);
     free(second);
 }
 
 void trial_score(struct arena *arena, struct trial *trial, const enum predictor (*pairs)[2],
                  size_t pair_count, bool with_intervals) {
-    struct scoring scoring = {trial, pairs, memory_new(pair_count, sizeof *scoring.tests),
+    struct scoring scoring = {trial, pairs, memory_new(pair_count, sizeof *scoring.comparisons),
                               memory_new(trial->count, sizeof *scoring.apps), with_intervals};
     for (size_t i = 0; i < trial->count; i++) scoring.apps[i] = trial->rows[i]->app_id;
     parallel_for(PREDICTOR_COUNT + pair_count, score, &scoring);
     for (size_t i = 0; i < pair_count; i++)
-        if (scoring.tests[i].n)
-            *ARENA_APPEND(arena, &trial->comparisons) =
-                (struct comparison){pairs[i][0], pairs[i][1], scoring.tests[i]};
-    free(scoring.tests);
+        if (scoring.comparisons[i].test.n)
+            *ARENA_APPEND(arena, &trial->comparisons) = scoring.comparisons[i];
+    free(scoring.comparisons);
     free(scoring.apps);
 }
 

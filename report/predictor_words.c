@@ -18,7 +18,7 @@ const struct predictor_words PREDICTORS[PREDICTOR_COUNT] = {
                         true},
     [BY_CHOSEN_ETA] = {"chosen-eta", "chosen by cross-validation",
                        "Constant eta, unless cross-validation among the other applications "
-                       "clearly favours one of its three rivals.",
+                       "finds that one of its three rivals has a third of its error.",
                        true},
 
     [BY_SOURCE_CONSTANT_ETA] =

@@ -18,7 +18,7 @@ enum verdict verdict_on(const struct trial *trial, enum predictor predictor) {
     if (!comparison) return VERDICT_UNTRIED;
     const struct paired_test *test = &comparison->test;
     if (isnan(test->median_interval.low)) return VERDICT_TOO_FEW;
-    double change = trial->accuracy[predictor].median - trial->accuracy[comparison->second].median;
+    double change = comparison->first_median - comparison->second_median;
     if (test->p < 0.05 && change < 0 && test->median_interval.high < 0) return VERDICT_WINS;
     if (test->p < 0.05 && change > 0 && test->median_interval.low > 0) return VERDICT_LOSES;
     return VERDICT_UNCLEAR;
@@ -28,10 +28,10 @@ const char *verdict_sentence(struct page *page, const struct trial *trial, enum 
                              const char *subject, const char *baseline) {
     enum verdict verdict = verdict_on(trial, predictor);
     if (verdict == VERDICT_UNTRIED) return "";
-    double own = trial->accuracy[predictor].median;
-    double other = trial->accuracy[comparison_of(trial, predictor)->second].median;
+    const struct comparison *comparison = comparison_of(trial, predictor);
+    double own = comparison->first_median, other = comparison->second_median;
     const char *verb = verdict == VERDICT_WINS ? "beats" : "does not beat", *doubt = "";
-    if (verdict == VERDICT_LOSES) verb = "does not beat, and is worse than,";
+    if (verdict == VERDICT_LOSES) doubt = ", which is clearly worse";
     if (verdict == VERDICT_UNCLEAR && own < other) {
         verb = "does not clearly beat";
         doubt = ", a gain that other applications might not show";
@@ -43,10 +43,10 @@ const char *verdict_sentence(struct page *page, const struct trial *trial, enum 
                         subject, verb, baseline, FIXED(own, 4), FIXED(other, 4), doubt);
 }
 
-const char *interval_text(struct page *page, struct interval interval) {
+const char *interval_text(struct page *page, struct interval interval, int decimals) {
     if (isnan(interval.low)) return arena_text(page_arena(page), NUMBER(NAN));
-    return arena_format(page_arena(page), "%s to %s", FIXED(interval.low, 3),
-                        FIXED(interval.high, 3));
+    return arena_format(page_arena(page), "%s to %s", FIXED(interval.low, decimals),
+                        FIXED(interval.high, decimals));
 }
 
 /* On one machine, the rungs go by their numbers. */
@@ -75,11 +75,11 @@ void table_of_accuracy(struct page *page, const char *caption, const struct tria
         table_text(&table, predictor_kind(lineup.at[i]));
         table_text(&table, COUNT(accuracy->n));
         table_text(&table, FIXED(accuracy->median, 4));
-        table_text(&table, interval_text(page, accuracy->median_interval));
+        table_text(&table, interval_text(page, accuracy->median_interval, 3));
         table_text(&table, FIXED(accuracy->p90, 4));
-        table_text(&table, interval_text(page, accuracy->p90_interval));
+        table_text(&table, interval_text(page, accuracy->p90_interval, 3));
         table_text(&table, FIXED(accuracy->macro, 4));
-        table_text(&table, interval_text(page, accuracy->macro_interval));
+        table_text(&table, interval_text(page, accuracy->macro_interval, 3));
         if (extra) table_text(&table, extra->cells.at[i]);
     }
     table_end(&table, NULL);
@@ -108,7 +108,7 @@ void table_of_tests(struct page *page, const struct trial *trial, struct lineup 
         else
             table_format(&table, test->p < 1e-300 ? "< %.4g" : "%.4g", fmax(test->p, 1e-300));
         table_text(&table, FIXED(test->hodges_lehmann, 6));
-        table_text(&table, interval_text(page, test->median_interval));
+        table_text(&table, interval_text(page, test->median_interval, 4));
         table_text(&table, VERDICTS[verdict_on(trial, comparison->first)]);
     }
     table_end(&table, NULL);

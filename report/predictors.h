@@ -33,7 +33,7 @@ const char *verdict_sentence(struct page *page, const struct trial *trial, enum 
                              const char *subject, const char *baseline);
 
 /* "1.0034 to 1.0121", or a dash. */
-const char *interval_text(struct page *page, struct interval interval);
+const char *interval_text(struct page *page, struct interval interval, int decimals);
 
 /* These pass over predictors that scored no row. EXTRA, if not NULL, is a further column, with a
  * cell for each of LINEUP. */

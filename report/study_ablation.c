@@ -59,7 +59,7 @@ static void add_set(struct table *table, const struct ablation *ablation, const 
     table_text(table,
                ablation->by_rotation ? NUMBER(groups * ablation->node_hours) : COUNT(groups));
     table_text(table, FIXED(set->accuracy.median, 4));
-    table_text(table, interval_text(table->page, set->accuracy.median_interval));
+    table_text(table, interval_text(table->page, set->accuracy.median_interval, 3));
     table_text(table, FIXED(set->accuracy.p90, 4));
     table_text(table, FIXED(set->accuracy.macro, 4));
     table_text(table, set->as_good ? "yes" : "no");

@@ -61,13 +61,15 @@ static void table_of_diagnostics(struct page *page, const struct study *study) {
         table_text(&table, COUNT(pair->trial.count));
         table_text(&table, COUNT(filled_differently(pair)));
         table_text(&table, FIXED(pair->cycles.median, 3));
-        table_text(&table, interval_text(page, (struct interval){pair->cycles.lower_quartile,
-                                                                 pair->cycles.upper_quartile}));
+        table_text(&table, interval_text(page,
+                                         (struct interval){pair->cycles.lower_quartile,
+                                                           pair->cycles.upper_quartile},
+                                         3));
         table_text(&table, FIXED(pair->cycles.sd_log10, 3));
-        table_text(&table, interval_text(page, cycles));
+        table_text(&table, interval_text(page, cycles, 3));
         table_text(&table, FIXED(pair->clock_ratio, 3));
         table_text(&table, FIXED(pair->speedup.median, 3));
-        table_text(&table, interval_text(page, speedups));
+        table_text(&table, interval_text(page, speedups, 3));
     }
     table_end(&table, NULL);
 }
@@ -121,11 +123,15 @@ static void show_matching(struct page *page, const struct study *study) {
     table_of_methods(page, METHODS);
 }
 
+static size_t pairs_with_static_features(const struct study *study) {
+    size_t count = 0;
+    for (size_t i = 0; i < study->pairs.count; i++) count += study->pairs.at[i].static_identified;
+    return count;
+}
+
 static void say_what_is_missing(struct page *page, const struct study *study) {
     const struct trial *trial = &study->pooled.trial;
-    size_t identified = 0;
-    for (size_t i = 0; i < study->pairs.count; i++)
-        identified += study->pairs.at[i].static_identified;
+    size_t identified = pairs_with_static_features(study);
     if (trial->accuracy[BY_CLOCK].n < trial->count)
         page_text(page,
                   "%s matches have no clock ratio, for want of a clock_ghz in machines.csv, beside "
@@ -137,9 +143,9 @@ static void say_what_is_missing(struct page *page, const struct study *study) {
     if (identified < study->pairs.count)
         page_text(page,
                   "With fewer than three targets for %s source, static features cannot be "
-                  "identified: the ratios "
-                  "of the machines' descriptions hardly vary, so this cannot tell whether they "
-                  "would help.",
+                  "identified. The ratios of the machines' descriptions do not vary within a pair, "
+                  "so what that forest gains comes from the other applications' runs on the "
+                  "target, and says nothing of whether descriptions would help.",
                   identified ? "some" : "each");
     if (trial->accuracy[BY_UNCHANGED].apps < FEWEST_APPS_FOR_INTERVAL)
         page_text(page, "Intervals need at least %d applications, and the machines share %s.",
@@ -154,8 +160,10 @@ static void show_non_circular(struct page *page, const struct study *study) {
         verdict_sentence(page, trial, BY_CLOCK, "The clock ratio", "leaving the time unchanged"),
         verdict_sentence(page, trial, BY_SOURCE_CYCLES, "The model of the source's counters",
                          "the clock ratio"),
-        verdict_sentence(page, trial, BY_STATIC_RATIOS, "The forest with static ratios",
-                         "the clock ratio"),
+        pairs_with_static_features(study) == study->pairs.count
+            ? verdict_sentence(page, trial, BY_STATIC_RATIOS, "The forest with static ratios",
+                               "the clock ratio")
+            : "",
         verdict_sentence(page, trial, BY_LEARNED_RATIO, "The learned ratio",
                          "the other applications' median ratio"));
     say_what_is_missing(page, study);

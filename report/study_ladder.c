@@ -62,7 +62,7 @@ static void plot_eta(struct page *page, const struct ladder *ladder) {
     values_sort(etas.at, etas.count);
     struct plot plot = {.text = {.title = arena_format(arena, "Eta on %s", ladder->trial.target)},
                         .x = {"Eta: analytic time / runtime", SCALE_LINEAR},
-                        .y = {"Configurations at or below", SCALE_PERCENT}};
+                        .y = {"Configurations at or below (%)", SCALE_PERCENT}};
     plot_series(page, &plot, NULL, SERIES_LINE);
     for (size_t step = 0; step <= STEPS; step++) {
         double share = (double)step / STEPS;
@@ -96,8 +96,13 @@ static void describe_choice(struct page *page, const struct ladder *ladder) {
             words_add(arena, &choices,
                       arena_format(arena, "%s for %s configuration%s", PREDICTORS[p].label,
                                    COUNT(rows[p]), text_plural(rows[p])));
+    const struct accuracy *accuracy = ladder->trial.accuracy;
+    bool misled = accuracy[BY_CHOSEN_ETA].median > accuracy[BY_CONSTANT_ETA].median + 0.01;
     if (choices.count)
-        page_text(page, "Cross-validation chose %s.", words_join(arena, &choices, "; "));
+        page_text(page, "Cross-validation chose %s.%s", words_join(arena, &choices, "; "),
+                  misled ? " The choice did not carry over to the held-out applications: a "
+                           "constant eta would have been better."
+                         : "");
 }
 
 static void show_ladder(struct page *page, const struct ladder *ladder) {

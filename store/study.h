@@ -39,6 +39,7 @@ enum { RUNG_COUNT = BY_LEARNED_ETA + 1, PROBE_CHOICES = 3, FULL_TREES = 100 };
 struct comparison {
     enum predictor first, second;
     struct paired_test test;
+    double first_median, second_median; /* error factors, on the rows that both predict */
 };
 
 /* Predictors, tried on the same configurations. */
