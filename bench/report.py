@@ -4,12 +4,14 @@ import csv
 import itertools
 import math
 import random
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench.measure import PERFCAMP, peak_mib, race, result
+from bench.measure import PERFCAMP, peak_mib, result
 
 MACHINES = {"archer2": (2.25, 128, 410), "cirrus": (2.1, 288, 1150)}  # GHz, cores, GB/s
+APPLICATIONS = 12
 VARIANTS = {"default": 1.0, "cce": 0.93}
 STALLS = "DISPATCH_RESOURCE_STALL_CYCLES_1"
 PER_INSTRUCTION = {
@@ -71,11 +73,11 @@ def simulate(app: int, size: int) -> Iterator[dict[str, object]]:
             }
 
 
-def write_study(folder: Path, row_count: int, apps: int = 12) -> None:
+def write_study(folder: Path, row_count: int) -> None:
     """A larger study has more sizes of the same applications."""
     results = folder / "results"
     results.mkdir(parents=True, exist_ok=True)
-    problems = ((app, 100 * step) for step in itertools.count(1) for app in range(apps))
+    problems = ((app, 100 * step) for step in itertools.count(1) for app in range(APPLICATIONS))
     rows = itertools.chain.from_iterable(itertools.starmap(simulate, problems))
     with open(results / "dataset.csv", "w", newline="") as file:
         writer = csv.DictWriter(file, list(next(simulate(0, 1))))
@@ -87,14 +89,15 @@ def write_study(folder: Path, row_count: int, apps: int = 12) -> None:
 
 
 def main(folder: Path) -> None:
-    studies = {rows: folder / str(rows) for rows in (10_000, 100_000)}
-    for rows, study in studies.items():
+    seconds = []
+    for rows in (10_000, 100_000):
+        study = folder / str(rows)
         write_study(study, rows)
-    commands = [[PERFCAMP, "-C", study, "report"] for study in studies.values()]
-    times = race(*commands, rounds=3)
-    for (rows, study), command, seconds in zip(studies.items(), commands, times):
+        start = time.perf_counter()
+        peak = peak_mib([PERFCAMP, "-C", study, "report"])
+        seconds.append(time.perf_counter() - start)
         page = study / "results/report/index.html"
-        result(f"report on {rows:,} rows: seconds", seconds)
-        result(f"report on {rows:,} rows: peak MiB", peak_mib(command))
-        result(f"report on {rows:,} rows: page MiB", page.stat().st_size / 2**20)
-    result("time for ten times the rows", times[1] / times[0], at_most=12)
+        result(f"report on {rows:,} simulated rows: seconds", seconds[-1])
+        result(f"report on {rows:,} simulated rows: peak MiB", peak)
+        result(f"report on {rows:,} simulated rows: page MiB", page.stat().st_size / 2**20)
+    result("time for ten times the rows", seconds[1] / seconds[0], at_most=12)

@@ -52,3 +52,18 @@ struct curve curve_strong(struct arena *arena, enum curve_kind kind, struct poin
     curve_rate(&curve);
     return curve;
 }
+
+struct curve curve_weak_by_nodes(struct arena *arena, const struct curve *weak) {
+    struct points fullest = {0};
+    for (size_t i = 0; i < weak->points.count; i++) {
+        const struct point *point = &weak->points.at[i];
+        if (point == curve_last(weak) || point[1].row->nodes > point->row->nodes)
+            *ARENA_APPEND(arena, &fullest) = *point;
+    }
+    struct curve curve = {.kind = WEAK_BY_NODES,
+                          .under_filled_to = weak->under_filled_to,
+                          .points = from_fair_baseline(fullest),
+                          .figure_is_total = weak->figure_is_total};
+    curve_rate(&curve);
+    return curve;
+}

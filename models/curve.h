@@ -11,3 +11,6 @@ void curve_rate(struct curve *curve);
 
 /* The curve, by cores or by nodes, through the best of POINTS, which do equal work. */
 struct curve curve_strong(struct arena *arena, enum curve_kind kind, struct points points);
+
+/* The curve by nodes through the fullest nodes of WEAK. */
+struct curve curve_weak_by_nodes(struct arena *arena, const struct curve *weak);

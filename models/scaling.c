@@ -12,7 +12,7 @@
 struct analysis {
     struct arena *arena;
     const struct dataset *dataset;
-    bool *on_strong_curve; /* for each row */
+    bool *on_strong_curve, *on_weak_curve_by_nodes; /* for each row */
 };
 
 /* An application's metric serves only if every row has it, since two yardsticks cannot be mixed. */
@@ -84,6 +84,27 @@ static void add_problem(struct analysis *analysis, struct app_scaling *app, stru
     problem->example = curve_baseline(&problem->by_cores.at[0]);
 }
 
+/* Alone, a point would be its own baseline, and look perfectly efficient. */
+static void drop_lone_points(struct analysis *analysis, struct app_scaling *app) {
+    const struct dataset_row *rows = analysis->dataset->rows.at;
+    for (size_t i = 0; i < app->weak_by_nodes.count; i++) {
+        const struct points *points = &app->weak_by_nodes.at[i].points;
+        for (size_t k = 0; k < points->count; k++)
+            analysis->on_weak_curve_by_nodes[points->at[k].row - rows] = true;
+    }
+    for (size_t p = 0; p < app->problems.count; p++) {
+        struct curves *curves = &app->problems.at[p].by_nodes;
+        size_t kept = 0;
+        for (size_t i = 0; i < curves->count; i++) {
+            const struct curve *curve = &curves->at[i];
+            if (curve->points.count > 1 ||
+                !analysis->on_weak_curve_by_nodes[curve_baseline(curve) - rows])
+                curves->at[kept++] = *curve;
+        }
+        curves->count = kept;
+    }
+}
+
 /* Longer is better; then strong scaling, full nodes, the default variant and more work. */
 static int order_by_claim_to_lead(const void *first, const void *second) {
     const struct curve *a = *(const struct curve *const *)first;
@@ -127,6 +148,7 @@ static struct app_scaling analyse_app(struct analysis *analysis, struct points p
     measure(analysis->dataset, app.yardstick, points);
     FOR_EACH_GROUP (equal_work, points, order_by_problem) add_problem(analysis, &app, equal_work);
     find_weak_curves(analysis->arena, analysis->dataset, &app, points, analysis->on_strong_curve);
+    drop_lone_points(analysis, &app);
     find_contrasts(analysis->arena, analysis->dataset, &app, points);
     choose_leading_curves(analysis->arena, &app);
     return app;
@@ -137,7 +159,7 @@ static int order_by_app(const struct point *a, const struct point *b) {
 }
 
 struct scaling scaling_analyse(struct arena *arena, const struct dataset *dataset) {
-    struct analysis analysis = {arena, dataset,
+    struct analysis analysis = {arena, dataset, arena_new(arena, dataset->rows.count, sizeof(bool)),
                                 arena_new(arena, dataset->rows.count, sizeof(bool))};
     struct points all = {0};
     for (size_t i = 0; i < dataset->rows.count; i++)

@@ -42,9 +42,8 @@ static int order_by_work(const struct point *a, const struct point *b) {
     return ORDER_OF(relative_work(a->row), relative_work(b->row));
 }
 
-/* Any two sizes at any two counts make a pair, which is seldom meant as weak scaling. */
+/* Sizes that each ran on many core counts hold weak series only by chance. */
 static bool is_intended(const struct search *search, const struct points *points) {
-    if (points->count != 2) return points->count > 2;
     for (size_t i = 0; i < points->count; i++) {
         const struct dataset_row *row = points->at[i].row;
         if (row->size_per_rank || !search->on_strong_curve[row - search->dataset->rows.at])
@@ -72,11 +71,16 @@ static void add_curve(struct search *search, struct points alike) {
         if (!curve.points.count || count > curve_count(&curve, curve_last(&curve)->row))
             curve.points.at[curve.points.count++] = rivals.at[0];
     }
-    if (!is_intended(search, &curve.points)) return;
+    bool intended = is_intended(search, &curve.points);
+    if (curve.points.count < (intended ? 2 : 3)) return;
     curve.points = points_copy(search->arena, curve.points);
     curve.figure_is_total = figure_is_total(&search->app->yardstick, &curve);
     curve_rate(&curve);
     *ARENA_APPEND(search->arena, &search->app->weak) = curve;
+    if (!intended) return;
+    struct curve by_nodes = curve_weak_by_nodes(search->arena, &curve);
+    if (by_nodes.points.count > 1)
+        *ARENA_APPEND(search->arena, &search->app->weak_by_nodes) = by_nodes;
 }
 
 static void add_curves(struct search *search, struct points points) {

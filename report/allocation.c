@@ -1,5 +1,7 @@
 /* The table of nodes, time, efficiency and cost that a proposal for machine time needs. */
 
+#include <math.h>
+
 #include "report/curve_plots.h"
 #include "report/measured.h"
 #include "report/naming.h"
@@ -14,9 +16,9 @@ struct offer {
     size_t rows;
 };
 
-static void add_problem(struct arena *arena, struct offer *offers, const struct problem *problem) {
-    for (size_t i = 0; i < problem->by_nodes.count; i++) {
-        const struct curve *curve = &problem->by_nodes.at[i];
+static void add_curves(struct arena *arena, struct offer *offers, const struct curves *curves) {
+    for (size_t i = 0; i < curves->count; i++) {
+        const struct curve *curve = &curves->at[i];
         struct offer *offer = &offers[curve_baseline(curve)->machine_id];
         *ARENA_APPEND(arena, &offer->all) = curve;
         offer->rows += curve->points.count;
@@ -39,9 +41,12 @@ static void choose_leading(struct arena *arena, struct offer *offer) {
 static struct offer *gather(struct arena *arena, const struct dataset *dataset,
                             const struct scaling *scaling) {
     struct offer *offers = arena_new(arena, dataset->machines.count, sizeof *offers);
-    for (size_t a = 0; a < scaling->count; a++)
-        for (size_t p = 0; p < scaling->at[a].problems.count; p++)
-            add_problem(arena, offers, &scaling->at[a].problems.at[p]);
+    for (size_t a = 0; a < scaling->count; a++) {
+        const struct app_scaling *app = &scaling->at[a];
+        add_curves(arena, offers, &app->weak_by_nodes);
+        for (size_t p = 0; p < app->problems.count; p++)
+            add_curves(arena, offers, &app->problems.at[p].by_nodes);
+    }
     for (size_t m = 0; m < dataset->machines.count; m++) {
         offers[m].machine = &dataset->machines.at[m];
         choose_leading(arena, &offers[m]);
@@ -53,6 +58,11 @@ static bool is_charged(const struct dataset_machine *machine) {
     return machine->charge_per_node_hour > 0;
 }
 
+/* Several nodes that are their own baseline tell nothing of efficiency. */
+static double if_rated(const struct curve *curve, double value) {
+    return curve->points.count > 1 || curve_baseline(curve)->nodes == 1 ? value : NAN;
+}
+
 static void add_rows(struct page *page, struct table *table, const struct dataset_machine *machine,
                      const struct curve *curve) {
     bool scales = curve->points.count > 1;
@@ -60,15 +70,16 @@ static void add_rows(struct page *page, struct table *table, const struct datase
         if (table_skips_row(table)) continue;
         const struct point *point = &curve->points.at[i];
         table->chosen = scales && i == curve->last_efficient;
-        bool continues = i && point->row->size == point[-1].row->size;
+        bool continues = i && !curve_is_weak(curve) && point->row->size == point[-1].row->size;
         table_text(table, continues ? NULL : name_problem(page, point->row));
         table_text(table, continues ? NULL : name_variant(point->row));
+        table_text(table, curve_is_weak(curve) ? "weak" : NULL);
         table_text(table, COUNT(point->row->nodes));
         table_text(table, COUNT(point->row->cores));
         table_text(table, name_split(page, point->row));
         table_text(table, NUMBER(point->row->runtime_s));
-        table_text(table, NUMBER(point->speedup));
-        table_text(table, PERCENT(point->efficiency));
+        table_text(table, NUMBER(if_rated(curve, point->speedup)));
+        table_text(table, PERCENT(if_rated(curve, point->efficiency)));
         table_text(table, NUMBER(point->node_hours));
         if (is_charged(machine))
             table_text(table, NUMBER(point->node_hours * machine->charge_per_node_hour));
@@ -79,7 +90,7 @@ static void show_offer(struct page *page, const struct offer *offer, bool folded
     const struct dataset_machine *machine = offer->machine;
     if (folded) page_fold_begin(page, "%s", machine->name);
     struct words columns =
-        WORDS("Problem", "Variant", ">Nodes", ">Cores", ">Ranks × threads", ">Time (s)",
+        WORDS("Problem", "Variant", "Scaling", ">Nodes", ">Cores", ">Ranks × threads", ">Time (s)",
               ">Speed-up (×)", ">Efficiency", ">Cost (node-hours)",
               arena_format(page_arena(page), ">Cost (%s)", machine->charge_unit));
     columns.count -= !is_charged(machine);
@@ -103,7 +114,8 @@ static void find_node_counts(struct page *page, const struct offer *offer) {
         const struct point *point = &curve->points.at[curve->last_efficient];
         words_add(page_arena(page), &advice,
                   arena_format(page_arena(page), "%s for %s", COUNT(point->row->nodes),
-                               name_problem(page, point->row)));
+                               curve_is_weak(curve) ? name_subject(page, curve)
+                                                    : name_problem(page, point->row)));
     }
     if (advice.count)
         page_finding(page, "Allocation",
@@ -118,9 +130,10 @@ static void save_offer(struct csv_writer *csv, const struct offer *offer) {
         for (size_t k = 0; k < curve->points.count; k++) {
             const struct point *point = &curve->points.at[k];
             csv_put_configuration(csv, point->row);
+            csv_put_text(csv, curve_is_weak(curve) ? "weak" : "strong");
             csv_put_number(csv, curve_baseline(curve)->nodes);
-            csv_put_number(csv, point->speedup);
-            csv_put_number(csv, point->efficiency);
+            csv_put_number(csv, if_rated(curve, point->speedup));
+            csv_put_number(csv, if_rated(curve, point->efficiency));
             csv_put_number(csv, point->node_hours);
             csv_put_number(csv, point->node_hours * machine->charge_per_node_hour);
             csv_put_text(csv, machine->charge_unit);
@@ -146,7 +159,7 @@ void report_allocation(struct page *page, const struct dataset *dataset,
     struct csv_writer csv = {.out = page_file(page, "allocation.csv",
                                               "time, efficiency and cost on each number of nodes")};
     csv_put_names(&csv, CONFIGURATION_COLUMNS
-                  ",baseline_nodes,speedup,efficiency,node_hours,charge,charge_unit");
+                  ",scaling,baseline_nodes,speedup,efficiency,node_hours,charge,charge_unit");
     csv_end_row(&csv);
 
     const struct offer *offers = gather(page_arena(page), dataset, scaling);

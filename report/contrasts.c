@@ -118,10 +118,10 @@ static void find_widest(struct page *page, enum side side, const struct contrast
     }
     const char *topic = side == VARIANTS ? "Variants" : "Machines";
     if (!widest) {
-        page_finding(page, topic,
-                     matched ? "None is clearly faster than another %s."
-                             : "No two ran equal work %s, so none can be ranked.",
-                     WORDING[side].pairing);
+        page_finding(
+            page, topic, "%s",
+            matched ? "At equal work, none is clearly faster than its reference."
+                    : "No two ran equal work on matching nodes or cores, so none can be ranked.");
         return;
     }
     bool wins = widest->median > 1;

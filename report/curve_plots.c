@@ -93,7 +93,7 @@ static struct axis axis_of(struct page *page, const struct panel *panel, enum qu
     bool weak = curve_is_weak(panel->at[0]);
     if (quantity == VALUE)
         return (struct axis){name_yardstick(page, panel->yardstick),
-                             weak ? SCALE_FROM_ZERO : SCALE_LOG};
+                             weak && !panel->at[0]->figure_is_total ? SCALE_FROM_ZERO : SCALE_LOG};
     if (quantity == SPEEDUP)
         return (struct axis){weak ? "Scaled speed-up (×)" : "Speed-up (×)", SCALE_LOG2};
     return (struct axis){"Parallel efficiency (%)", SCALE_PERCENT};
@@ -119,7 +119,9 @@ static void draw_panel(struct page *page, const struct panel *panel, enum quanti
     const char *figure = panel->yardstick->figure ? panel->yardstick->figure : "time";
     const char *titles[] = {[VALUE] = figure, [SPEEDUP] = "speed-up", [EFFICIENCY] = "efficiency"};
     plot.text.title = arena_format(arena, "%s: %s", panel->subject, titles[quantity]);
-    plot.text.subtitle = "The best rank-thread split at each count";
+    plot.text.subtitle = curve_is_weak(panel->at[0])
+                             ? "The work grows in step with the cores or nodes"
+                             : "The best rank-thread split at each count";
     if (quantity != VALUE) {
         plot.text.subtitle = arena_format(arena, "Baseline: %s on %s%s. Dashed: ideal", figure,
                                           counted(page, (size_t)baseline, "core"), exceptions);
@@ -128,9 +130,19 @@ static void draw_panel(struct page *page, const struct panel *panel, enum quanti
     plot_draw(page, &plot);
 }
 
-static const char *name_in_legend(struct page *page, const struct curve *curve) {
+static bool shares_setting(const struct curve *a, const struct curve *b) {
+    return curve_baseline(a)->machine == curve_baseline(b)->machine &&
+           curve_baseline(a)->variant == curve_baseline(b)->variant &&
+           a->under_filled_to == b->under_filled_to;
+}
+
+/* Weak curves of one setting lie together, and differ in how they begin. */
+static const char *name_in_legend(struct page *page, const struct curves *curves, size_t place) {
+    const struct curve *curve = &curves->at[place];
+    bool alone = !(place > 0 && shares_setting(curve, curve - 1)) &&
+                 !(place + 1 < curves->count && shares_setting(curve, curve + 1));
+    if (alone) return name_setting(page, curve);
     const struct dataset_row *row = curve_baseline(curve);
-    if (!curve_is_weak(curve)) return name_setting(page, curve);
     return arena_format(page_arena(page), "%s, size %s at %s", name_setting(page, curve), row->size,
                         name_split(page, row));
 }
@@ -142,7 +154,7 @@ void draw_scaling(struct page *page, const char *subject, const struct yardstick
         struct panel panel = {.subject = subject, .yardstick = yardstick};
         bool scales = false;
         for (; next < curves->count && panel.count < MOST_CURVES; next++) {
-            panel.names[panel.count] = name_in_legend(page, &curves->at[next]);
+            panel.names[panel.count] = name_in_legend(page, curves, next);
             panel.at[panel.count++] = &curves->at[next];
             scales |= curves->at[next].points.count > 1;
         }

@@ -72,7 +72,7 @@ const char *name_subject(struct page *page, const struct curve *curve) {
     if (!curve_is_weak(curve)) return name_problem(page, row);
     if (!row->size_per_rank)
         return arena_format(page_arena(page), "%s (size %s and up)", row->app, row->size);
-    return arena_format(page_arena(page), "%s (size %s a rank of %s)", row->app, row->size,
+    return arena_format(page_arena(page), "%s (size %s per rank, %s each)", row->app, row->size,
                         counted(page, (size_t)row->threads, "thread"));
 }
 

@@ -103,6 +103,8 @@ static int read_gaps(struct reader *reader, const char *path) {
     size_t runs_column = csv_column(csv, "missing_runs");
 
     for (size_t row = 0; row < csv->row_count; row++) {
+        if (!*csv_text(csv, row, key[1]))
+            return csv_refuse(csv, row, key[1], "every row needs an application", reader->err);
         double runs;
         if (csv_number(csv, row, runs_column, &runs, reader->err) < 0) return -1;
         if (!(runs >= 0 && runs < 1e12) || runs != rint(runs))

@@ -52,7 +52,8 @@ struct energy_choice {
 /* Configurations that do equal work, and so can be ranked. */
 struct problem {
     const struct dataset_row *example;
-    struct curves by_cores, by_nodes; /* by machine, then variant */
+    struct curves by_cores; /* by machine, then variant */
+    struct curves by_nodes; /* likewise, without lone points that a weak curve by nodes has */
     struct LIST_OF(struct energy_choice) energy;
 };
 
@@ -71,6 +72,8 @@ struct app_scaling {
     struct yardstick yardstick;
     struct LIST_OF(struct problem) problems; /* by rising work, then by size */
     struct curves weak;
+    struct curves
+        weak_by_nodes; /* those of them that span nodes, with a point for each node count */
     struct LIST_OF(const struct curve *) leading; /* the longest curve by cores on each machine */
     struct contrasts variants;                    /* on one machine */
     struct contrasts machines;                    /* of one variant */

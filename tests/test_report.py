@@ -88,6 +88,8 @@ def test_bad_input_leaves_the_earlier_report_whole(perfcamp):
     perfcamp.write("results/dataset.csv", as_csv([row(1, 3)]))
     perfcamp.write("results/gaps.csv", "machine,app,missing_runs,cause\nm,a,many,crash\n")
     assert "gaps.csv:2: missing_runs" in perfcamp("report", status=2).stderr
+    perfcamp.write("results/gaps.csv", "machine,app,missing_runs,cause\nm,a,2,crash\nTotal,,2,\n")
+    assert "gaps.csv:3: app" in perfcamp("report", status=2).stderr
     assert contents(folder) == before
 
 
@@ -117,12 +119,14 @@ def test_names_stay_text(perfcamp):
 
 
 def test_failures_and_gaps(perfcamp):
-    crash = dict(cause="crashed", detail="signal 11", log="logs/7.log", rerun="perfcamp run --retry")
+    crash = dict(cause="crashed", detail="signal 11", log="logs/7.log")
+    crash["rerun"] = "perfcamp run --retry"
     gaps = [row(cores, "", missing_runs=2, **crash) for cores in (4, 8)]
     gaps.append(row(1, "", app="b", missing_runs=1, cause="not run"))
     runs = [row(4, 1800, nodes=2, status="failed", started=f"2026-01-0{day}") for day in (3, 1, 2)]
     report = Report(perfcamp, CURVE, gaps=gaps, runs=[*runs, row(1, 36, status="ok")])
-    assert "! Gaps: 5 runs failed" in report.summary and "4 runs of a on m: crashed" in report.summary
+    assert "! Gaps: 5 runs failed" in report.summary
+    assert "4 runs of a on m: crashed" in report.summary
     assert [list(cells.values()) for cells in report.table("Cause")] == [
         ["m", "a", "crashed", "4", "2", "size s, cores 4: signal 11", "logs/7.log"],
         ["m", "b", "not run", "1", "1", "size s, cores 1", ""],

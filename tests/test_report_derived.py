@@ -46,7 +46,7 @@ def test_memory_traffic_on_zen_is_what_craypat_prints(perfcamp):
 def test_likwid_events(perfcamp):
     counters = dict(FP_SCALAR_DP=6, FP_128B_DP=1, FP_256B_DP=2, FP_512B_DP=1)
     metrics = derived(Report(perfcamp, [row(1, 1, DRAM_CAS_RD=2, DRAM_CAS_WR=1, **counters)]))
-    assert (metrics["flops"], metrics["vector_share"], metrics["flops_per_byte"]) == (24, 0.75, 0.125)
+    assert [metrics[m] for m in ("flops", "vector_share", "flops_per_byte")] == [24, 0.75, 0.125]
 
 
 def test_missing_zero_and_impossible_counts_give_no_metric(perfcamp):

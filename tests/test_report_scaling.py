@@ -37,7 +37,7 @@ def test_the_best_split_is_on_the_curve_and_all_are_on_the_heat_map(perfcamp):
     rows = [row(1, 80), row(4, 25), row(4, 20, threads=2), row(4, 40, threads=4)]
     report = Report(perfcamp, rows)
     assert report.numbers("scaling", "threads") == [1, 2]
-    assert "on 4 cores, 2 ranks of 2 threads are 2.00 times as fast as 1 rank of 4" in report.summary
+    assert "4 cores, 2 ranks of 2 threads are 2.00 times as fast as 1 rank of 4" in report.summary
     texts = list(report.picture("a-size-s-splits-m").iter(f"{SVG}text"))
     cells = {t.text: (float(t.get("x")), float(t.get("y"))) for t in reversed(texts)}
     assert cells["80.0"][0] == cells["40.0"][0] < cells["20.0"][0] < cells["25.0"][0]
@@ -69,7 +69,7 @@ def test_variants_have_their_own_curves_and_are_compared(perfcamp):
     assert report.numbers("scaling", "speedup", variant="default") == [1, 2, 2.5]
     assert report.numbers("scaling", "speedup", variant="cce") == [1, 1.25, 50]
     apart, cce, noisy = report.csv("variants", reference="default")
-    assert [cce[k] for k in ("pairs", "least", "greatest", "verdict")] == ["2", "1.25", "2", "faster"]
+    assert list(cce.values())[-5:] == ["2", "1.625", "1.25", "2", "faster"]
     assert noisy["verdict"] == "within the noise"
     assert (apart["median"], apart["verdict"]) == ("", "no configuration in common")
 
@@ -111,7 +111,13 @@ def test_weak_scaling_allows_for_sizes_that_only_nearly_double(perfcamp):
     report = Report(perfcamp, rows, machines=NODE)
     expected = [1, 25**3 / 16000, 32**3 / 32000 * 10 / 16]
     assert report.numbers("scaling", "efficiency", scaling="weak") == approx(expected)
+    assert report.numbers("allocation", "efficiency") == approx(expected)
     assert "Weak scaling" in report.summary
+
+
+def test_a_lone_run_on_several_nodes_has_no_efficiency(perfcamp):
+    (cells,) = Report(perfcamp, [row(64, 900, nodes=16)]).csv("allocation")
+    assert (cells["efficiency"], cells["node_hours"]) == ("", "4")
 
 
 def test_weak_scaling_by_nodes(perfcamp):
@@ -133,7 +139,8 @@ def test_weak_scaling_by_nodes(perfcamp):
 def test_weak_scaling_tells_total_rates_from_paces(perfcamp, name, better, values, times):
     metric = dict(metric=name, metric_better=better, size_per_rank="yes")
     rows = [row(n, t, work=n, **metric, **{name: v}) for n, t, v in zip((1, 8), times, values)]
-    assert Report(perfcamp, rows).numbers("scaling", "efficiency", scaling="weak") == approx([1, 0.8])
+    report = Report(perfcamp, rows)
+    assert report.numbers("scaling", "efficiency", scaling="weak") == approx([1, 0.8])
 
 
 def test_two_sizes_at_two_counts_are_not_weak_scaling(perfcamp):
