@@ -69,6 +69,7 @@ static void add_rows(struct page *page, struct table *table, const struct datase
     for (size_t i = 0; i < curve->points.count; i++) {
         if (table_skips_row(table)) continue;
         const struct point *point = &curve->points.at[i];
+        table->divided = scales && i == 0;
         table->chosen = scales && i == curve->last_efficient;
         bool continues = i && !curve_is_weak(curve) && point->row->size == point[-1].row->size;
         table_text(table, continues ? NULL : name_problem(page, point->row));

@@ -249,6 +249,7 @@ static bool name_uncounted_machines(struct page *page, const struct dataset *dat
 
 void report_derived(struct page *page, const struct dataset *dataset, const struct scaling *scaling,
                     const struct derived *derived) {
+    if (!dataset->rows.count) return;
     struct section section = {page, dataset, derived};
     page_section(page, "Derived metrics");
     bool counted_somewhere = name_uncounted_machines(page, dataset);

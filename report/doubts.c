@@ -63,6 +63,7 @@ static void describe_noise(struct page *page, const struct dataset *dataset,
 }
 
 void report_doubts(struct page *page, const struct dataset *dataset, const struct doubts *doubts) {
+    if (!dataset->rows.count) return;
     page_section(page, "Data quality");
     describe_noise(page, dataset, doubts);
     if (!doubts->list.count) {

@@ -46,6 +46,7 @@ static void add_point(struct page *page, struct table *table, const struct yards
                       const struct curve *curve, const struct point *point) {
     const struct dataset_row *row = point->row;
     if (table_skips_row(table)) return;
+    table->divided = point == curve->points.at;
     table_text(table, name_setting(page, curve));
     table_text(table, row->size);
     table_text(table, COUNT(row->nodes));
@@ -230,6 +231,7 @@ void report_scaling(struct page *page, const struct dataset *dataset,
     save_scaling(page, scaling);
     if (!scaling->count) {
         page_finding(page, "Scaling", "There is no current measurement to show.");
+        page_text(page, "The dataset has no row, or only rows of an older build.");
         return;
     }
     add_scaling_findings(page, dataset, scaling);

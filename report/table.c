@@ -22,8 +22,9 @@ void table_text(struct table *table, const char *text) {
     if (row < TABLE_MOST_ROWS) {
         *APPEND(&table->cells) = text_copy(text ? text : "");
         table->bold[row] |= table->chosen;
+        table->ruled[row] |= table->divided;
     }
-    table->chosen = false;
+    table->chosen = table->divided = false;
 }
 
 void table_format(struct table *table, const char *format, ...) {
@@ -76,7 +77,10 @@ static void write_table(FILE *out, const struct table *table) {
     }
     fputs("</tr></thead>\n<tbody>\n", out);
     for (size_t row = 0; row < table->cells.count / titles->count; row++) {
-        fputs(table->bold[row] ? "<tr class=\"chosen\">" : "<tr>", out);
+        static const char *const OPENINGS[2][2] = {
+            {"<tr>", "<tr class=\"divided\">"},
+            {"<tr class=\"chosen\">", "<tr class=\"chosen divided\">"}};
+        fputs(OPENINGS[table->bold[row]][table->ruled[row]], out);
         for (size_t i = 0; i < shown.count; i++)
             write_cell(out, "td", titles->at[shown.at[i]],
                        table->cells.at[row * titles->count + shown.at[i]]);

@@ -18,7 +18,9 @@ enum { TABLE_MOST_ROWS = 100 };
 enum { TABLE_SHORT_ROWS = 24 };
 
 struct table {
-    bool chosen; /* set it before a row's first cell, and that row is bold */
+    /* Set these before a row's first cell. */
+    bool chosen;  /* that row is bold */
+    bool divided; /* a line runs above it */
 
     /* The rest is the table's own. */
     struct page *page;
@@ -26,7 +28,7 @@ struct table {
     struct words columns;
     struct LIST_OF(char *) cells;
     size_t cell_count; /* with those left out */
-    bool bold[TABLE_MOST_ROWS];
+    bool bold[TABLE_MOST_ROWS], ruled[TABLE_MOST_ROWS];
 };
 
 /* A column whose title starts with > holds numbers, and is aligned right. CAPTION may be NULL. */

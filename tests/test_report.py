@@ -136,6 +136,14 @@ def test_failures_and_gaps(perfcamp):
     assert "perfcamp run --retry" in report.text
 
 
+def test_a_campaign_with_no_good_run_still_shows_why(perfcamp):
+    perfcamp.write("results/dataset.csv", ",".join(row(1, 1)) + "\n")
+    report = Report(perfcamp, gaps=[row(1, "", missing_runs=1, cause="crashed")])
+    check_page(report)
+    assert report.summary.startswith("No configuration has a good run yet.")
+    assert "1 run of a on m: crashed" in report.summary
+
+
 def test_doubts_are_explained_and_marked(perfcamp):
     rows = [row(1, 9, runs=3, spread=0.02, pinned="yes", flags="incomplete")]
     rows += [row(2, 5, runs=3, spread=0.3, flags="incomplete"), row(4, 0.1, runs=1, pinned="no")]
