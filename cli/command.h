@@ -17,5 +17,7 @@ struct command {
 int command_dispatch(const char *prefix, const struct command *commands, int argc, char **argv,
                      struct error *err);
 
+command_function command_compare;
+command_function command_predict;
 command_function command_report;
 command_function command_trace;

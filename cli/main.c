@@ -9,6 +9,8 @@
 
 static const struct command COMMANDS[] = {
     {"report", command_report, "analyse the dataset, and write results/report/index.html"},
+    {"predict", command_predict, "predict the times of runs that never happened"},
+    {"compare", command_compare, "compare two datasets, machines, campaigns or variants"},
     {"trace", command_trace, "record, profile and convert traces"},
     {0},
 };

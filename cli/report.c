@@ -17,6 +17,7 @@ static report_part *const PARTS[] = {
     part_measured,
 
     /* How each application scales, and what to run it on. */
+    part_laws,
 
     /* Why it takes that long. */
 

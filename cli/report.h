@@ -9,4 +9,5 @@
 typedef int report_part(struct page *page, const struct dataset *dataset, struct error *err);
 
 report_part part_study;
+report_part part_laws;
 report_part part_measured, part_trust;

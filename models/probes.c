@@ -1,0 +1,156 @@
+#include "models/probes.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "core/index.h"
+#include "models/atlas.h"
+
+/* The two machines of the dataset that joins measurements and plan. */
+enum { MEASURED, PLANNED };
+
+/* A count this far beyond the measured machine's is better run than extrapolated. */
+static const double FAR_BEYOND = 1.5;
+
+struct cost {
+    double node_seconds, core_seconds;
+};
+
+struct choice {
+    struct arena *arena;
+    struct atlas *atlas;
+    struct probes probes;
+    struct cost full, probed;
+};
+
+/* The measured machine's rows and the planned ones, whose `line` is their place in the plan. */
+static struct dataset join(struct arena *arena, const struct dataset *dataset, size_t like,
+                           const struct dataset_row *planned, size_t count) {
+    const struct dataset_machine *measured = &dataset->machines.at[like];
+    struct dataset joined = {.machines.count = 2};
+    struct index apps = {0};
+    for (size_t i = 0; i < count + measured->row_count; i++) {
+        struct dataset_row *row = ARENA_APPEND(arena, &joined.rows);
+        *row = i < count ? planned[i] : dataset->rows.at[measured->first_row + i - count];
+        row->machine = i < count ? "planned" : "measured";
+        row->machine_id = i < count ? PLANNED : MEASURED;
+        row->app_id = index_add(&apps, row->app);
+        if (i < count) row->line = i, row->flags = "";
+    }
+    joined.apps.count = apps.keys.count;
+    index_clear(&apps);
+    SORT(&joined.rows, dataset_row_order);
+    return joined;
+}
+
+static const struct atlas_curve *measured_twin(struct atlas *atlas,
+                                               const struct atlas_curve *curve) {
+    struct address address = curve->address;
+    address.id[AXIS_MACHINE] = MEASURED;
+    return atlas_find(atlas, address);
+}
+
+/* A probe gives a true ratio only at a count that both machines run. */
+static bool is_worth_probing(struct series measured, double cores) {
+    return series_nearest(measured, cores).cores == cores ||
+           cores > measured.at[measured.count - 1].cores * FAR_BEYOND ||
+           cores < measured.at[0].cores / FAR_BEYOND;
+}
+
+/* Where the Ith of WANTED probes stands among COUNT places. One is best in the middle and two at
+ * the quarters; more take the ends, so that all the rest lies between them. */
+static size_t probe_place(size_t i, size_t wanted, size_t count) {
+    if (wanted < 3) return (2 * i + 1) * count / (2 * wanted);
+    return i * (count - 1) / (wanted - 1);
+}
+
+/* Choose up to WANTED of CURVE's configurations, and give how many. */
+static size_t probe_curve(struct choice *choice, const struct atlas_curve *curve, size_t wanted) {
+    const struct atlas_curve *twin = measured_twin(choice->atlas, curve);
+    size_t *places = memory_new(curve->series.count, sizeof *places), count = 0;
+    for (size_t i = 0; twin && i < curve->series.count; i++) {
+        double stretch = atlas_stretch(choice->atlas, PLANNED, MEASURED);
+        if (is_worth_probing(twin->series, stretched(curve->series.at[i].cores, stretch)))
+            places[count++] = i;
+    }
+    if (count < wanted)
+        for (count = 0; count < curve->series.count; count++) places[count] = count;
+    if (wanted > count) wanted = count;
+    for (size_t i = 0; i < wanted; i++)
+        choice->probes.chosen[curve->rows[places[probe_place(i, wanted, count)]]->line] = true;
+    free(places);
+    return wanted;
+}
+
+static void add_cost(struct cost *cost, const struct dataset_row *row, double seconds) {
+    cost->node_seconds += row->nodes * seconds;
+    cost->core_seconds += row->cores * seconds;
+}
+
+static void count_cost(struct choice *choice, const struct atlas_curve *curve,
+                       const struct atlas_curve *twin) {
+    double stretch = atlas_stretch(choice->atlas, PLANNED, MEASURED);
+    for (size_t i = 0; i < curve->series.count; i++) {
+        const struct dataset_row *row = curve->rows[i];
+        double seconds = series_amdahl(twin->series, stretched(row->cores, stretch));
+        if (twin->per_rank) seconds *= row->ranks;
+        add_cost(&choice->full, row, seconds);
+        if (choice->probes.chosen[row->line]) add_cost(&choice->probed, row, seconds);
+    }
+}
+
+struct route {
+    const struct atlas_curve *planned, *measured;
+};
+
+/* The longest layout that was measured comes first: its ratio then carries the others. */
+static int best_route_first(const void *a, const void *b) {
+    const struct route *x = a, *y = b;
+    if (!x->measured != !y->measured) return x->measured ? -1 : 1;
+    if (x->planned->series.count != y->planned->series.count)
+        return x->planned->series.count > y->planned->series.count ? -1 : 1;
+    return x->planned < y->planned ? -1 : 1;
+}
+
+/* LAYOUTS are the planned curves of one application, size and variant. */
+static void probe_problem(struct choice *choice, struct atlas_curves layouts, size_t wanted) {
+    struct route *routes = memory_new(layouts.count, sizeof *routes);
+    for (size_t i = 0; i < layouts.count; i++)
+        routes[i] = (struct route){layouts.at[i], measured_twin(choice->atlas, layouts.at[i])};
+    qsort(routes, layouts.count, sizeof *routes, best_route_first);
+    for (size_t i = 0; i < layouts.count; i++) {
+        size_t taken = probe_curve(choice, routes[i].planned, wanted);
+        choice->probes.count += taken;
+        wanted -= taken;
+        if (routes->measured)
+            count_cost(choice, routes[i].planned,
+                       routes[i].measured ? routes[i].measured : routes->measured);
+    }
+    const struct dataset_row *row = routes->planned->rows[0];
+    if (!routes->measured)
+        words_add(choice->arena, &choice->probes.uncarried,
+                  arena_format(choice->arena, "%s (size %s, variant %s)", row->app, row->size,
+                               row->variant));
+    free(routes);
+}
+
+struct probes probes_choose(struct arena *arena, const struct dataset *dataset, size_t like,
+                            const struct dataset_row *planned, size_t count, size_t each) {
+    struct choice choice = {arena, .probes.chosen = arena_new(arena, count, sizeof(bool))};
+    struct dataset joined = join(arena, dataset, like, planned, count);
+    struct variant_rows variants = rows_by_variant(arena, &joined);
+    for (size_t v = 0; v < variants.count; v++) {
+        choice.atlas = atlas_new(&joined, &variants.at[v]);
+        struct address plan = {.id[AXIS_MACHINE] = PLANNED};
+        struct atlas_curves curves = atlas_like(choice.atlas, plan, SAME_MACHINE);
+        for (size_t i = 0; i < curves.count; i++) {
+            struct atlas_curves layouts =
+                atlas_like(choice.atlas, curves.at[i]->address, SAME_CURVE & ~SAME_LAYOUT);
+            if (layouts.at[0] == curves.at[i]) probe_problem(&choice, layouts, each);
+        }
+        atlas_free(choice.atlas);
+    }
+    choice.probes.node_hour_share = choice.probed.node_seconds / choice.full.node_seconds;
+    choice.probes.core_hour_share = choice.probed.core_seconds / choice.full.core_seconds;
+    return choice.probes;
+}
