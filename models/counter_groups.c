@@ -1,7 +1,6 @@
 #include "models/counter_groups.h"
 
 #include <fnmatch.h>
-#include <strings.h>
 
 /* The first kind with a matching pattern wins. */
 static const struct {
@@ -47,15 +46,16 @@ static struct counter_group *first_group_with(struct ablation *ablation, const c
 }
 
 static void group_by_rotation(struct arena *arena, struct ablation *ablation,
-                              const struct dataset_machine *machine, const struct words *essential,
-                              const struct words *counters) {
+                              const struct dataset *dataset, const struct dataset_machine *machine,
+                              const struct words *essential, const struct words *counters) {
     for (size_t r = 0; r < machine->rotations.count; r++) {
         const struct dataset_rotation *rotation = &machine->rotations.at[r];
         struct counter_group group = {.name = arena_format(arena, "rotation %s", rotation->name)};
-        for (size_t e = 0; e < rotation->events.count; e++)
-            for (size_t i = 0; i < counters->count; i++)
-                if (strcasecmp(counters->at[i], rotation->events.at[e]) == 0)
-                    words_add(arena, &group.counters, counters->at[i]);
+        for (size_t e = 0; e < rotation->events.count; e++) {
+            size_t counter = dataset_find_counter(dataset, rotation->events.at[e]);
+            if (counter != DATASET_NONE && words_have(counters, dataset->counters.at[counter]))
+                words_add(arena, &group.counters, dataset->counters.at[counter]);
+        }
         add_group(arena, ablation, group);
     }
     struct counter_group rest = {.name = "in no rotation"};
@@ -89,7 +89,7 @@ void counter_groups_find(struct arena *arena, struct ablation *ablation,
     const struct dataset_machine *own = &profiles->dataset->machines.at[machine];
     ablation->by_rotation = own->rotations.count && own->rotations.count < MOST_COUNTER_GROUPS;
     if (ablation->by_rotation)
-        group_by_rotation(arena, ablation, own, &essential, &counters);
+        group_by_rotation(arena, ablation, profiles->dataset, own, &essential, &counters);
     else
         group_by_kind(arena, ablation, &essential, &counters);
 }

@@ -201,6 +201,7 @@ int csv_load(struct csv_table *table, const char *path, const struct words *need
                            "CSV in UTF-8",
                            path);
     if (text_starts(text, "\xef\xbb\xbf")) text += 3;
+    if (!*text) return error_input(err, "%s: the file is empty; save or export it again", path);
 
     struct header header = likeliest_header(&table->arena, text, needed);
     table->columns = header.headings;

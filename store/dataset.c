@@ -1,5 +1,6 @@
 #include "store/dataset.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
@@ -7,6 +8,7 @@
 #include <strings.h>
 
 #include "core/index.h"
+#include "core/notice.h"
 #include "core/text.h"
 #include "store/dataset_parts.h"
 
@@ -83,11 +85,12 @@ static int read_count(const struct reader *reader, enum column column, int *coun
 static int read_configuration(struct reader *reader, struct dataset_row *row) {
     if (!*cell(reader, MACHINE)) return refuse(reader, MACHINE, "every row needs a machine");
     if (!*cell(reader, APP)) return refuse(reader, APP, "every row needs an application");
+    const char *variant = cell_or(reader, VARIANT, "default");
     *row = (struct dataset_row){
         .machine = lasting(reader, cell(reader, MACHINE)),
         .app = lasting(reader, cell(reader, APP)),
         .size = lasting(reader, dataset_size_name(&reader->table.arena, cell_or(reader, SIZE, ""))),
-        .variant = lasting(reader, cell_or(reader, VARIANT, "default")),
+        .variant = lasting(reader, strcasecmp(variant, "default") == 0 ? "default" : variant),
         .line = csv_line(&reader->table, reader->row),
     };
     row->runtime_s = row->runs = row->spread = row->cpu_s = NAN;
@@ -157,6 +160,22 @@ static size_t find_name(const struct words *sorted, const char *name) {
     return found ? (size_t)(found - sorted->at) : DATASET_NONE;
 }
 
+static int order_without_case(const void *a, const void *b) {
+    int order = strcasecmp(*(const char *const *)a, *(const char *const *)b);
+    return order ? order : name_order(a, b);
+}
+
+/* It reorders NAMES. */
+static void notice_near_twins(const struct dataset *dataset, struct words *names) {
+    SORT(names, order_without_case);
+    for (size_t i = 1; i < names->count; i++)
+        if (strcasecmp(names->at[i - 1], names->at[i]) == 0) {
+            notice("%s: \"%s\" and \"%s\" are kept apart; spell them alike if they are the same",
+                   dataset->path, names->at[i - 1], names->at[i]);
+            return;
+        }
+}
+
 static void number_machines_and_apps(struct dataset *dataset) {
     struct index apps = {0};
     for (size_t i = 0; i < dataset->rows.count; i++) {
@@ -170,6 +189,11 @@ static void number_machines_and_apps(struct dataset *dataset) {
             words_add(&dataset->arena, &dataset->apps, row->app);
     }
     index_clear(&apps);
+    struct words machines = {0};
+    for (size_t i = 0; i < dataset->machines.count; i++)
+        words_add(&dataset->arena, &machines, dataset->machines.at[i].name);
+    notice_near_twins(dataset, &machines);
+    notice_near_twins(dataset, &dataset->apps);
     SORT(&dataset->apps, name_order);
     for (size_t i = 0; i < dataset->rows.count; i++)
         dataset->rows.at[i].app_id = dataset_find_app(dataset, dataset->rows.at[i].app);
@@ -206,8 +230,20 @@ size_t dataset_find_app(const struct dataset *dataset, const char *name) {
     return find_name(&dataset->apps, name);
 }
 
+/* R turns the colons and hyphens of a heading into dots. */
+static bool spelt_alike(const char *a, const char *b) {
+    for (; *a && *b; a++, b++)
+        if (tolower((unsigned char)*a) != tolower((unsigned char)*b) &&
+            !(*a == '.' && ispunct((unsigned char)*b)))
+            return false;
+    return *a == *b;
+}
+
 size_t dataset_find_counter(const struct dataset *dataset, const char *name) {
-    return find_name(&dataset->counters, name);
+    size_t place = find_name(&dataset->counters, name);
+    for (size_t i = 0; place == DATASET_NONE && i < dataset->counters.count; i++)
+        if (spelt_alike(dataset->counters.at[i], name)) place = i;
+    return place;
 }
 
 size_t dataset_find_figure(const struct dataset *dataset, const char *name) {

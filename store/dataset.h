@@ -58,7 +58,8 @@ struct dataset *dataset_load_queries(const char *path, struct error *err);
 
 void dataset_free(struct dataset *dataset); /* accepts NULL */
 
-/* A place in `machines`, `apps`, `counters` or `figures`, or DATASET_NONE. */
+/* A place in `machines`, `apps`, `counters` or `figures`, or DATASET_NONE. A counter is also found
+ * where R has rewritten its name. */
 size_t dataset_find_machine(const struct dataset *dataset, const char *name);
 size_t dataset_find_app(const struct dataset *dataset, const char *name);
 size_t dataset_find_counter(const struct dataset *dataset, const char *name);

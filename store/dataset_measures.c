@@ -16,7 +16,7 @@ struct measure {
 struct measures LIST_OF(struct measure);
 
 static bool is_preset(const char *name) {
-    return strncasecmp(name, "PAPI_", 5) == 0;
+    return strncasecmp(name, "PAPI", 4) == 0 && (name[4] == '_' || name[4] == ' ');
 }
 
 /* The row numbers of pandas and R, also after the file has been through them twice. */
@@ -25,12 +25,18 @@ static bool is_row_number(const char *name) {
            text_starts(name, "X.") || text_starts(name, "...") || strcasecmp(name, "index") == 0;
 }
 
+/* NAME in capitals or in lower case, with underscores between its words. */
+static const char *respelt(struct arena *arena, const char *name, int (*letter_case)(int)) {
+    char *copy = arena_text(arena, name);
+    for (char *c = copy; *c; c++) *c = *c == ' ' ? '_' : (char)letter_case((unsigned char)*c);
+    return copy;
+}
+
 /* The name that a heading had before a change of letter case, or R's ban on colons. */
 static const char *original_name(struct arena *arena, const char *heading) {
-    char *name = arena_text(arena, heading);
-    for (char *c = name; is_preset(heading) && *c; c++) *c = (char)toupper((unsigned char)*c);
-    char *dots = strstr(name, "..");
-    if (dots && !strchr(name, ':')) dots[0] = dots[1] = ':';
+    if (is_preset(heading)) return respelt(arena, heading, toupper);
+    char *name = arena_text(arena, heading), *dots = strstr(name, "..");
+    if (dots && isalnum((unsigned char)dots[2]) && !strchr(name, ':')) dots[0] = dots[1] = ':';
     return name;
 }
 
@@ -47,18 +53,25 @@ static struct contents column_contents(const struct csv_table *table, size_t col
             contents.texts++;
         } else if (!isnan(number)) {
             contents.numbers++;
-            contents.fractions += 2 * number != rint(2 * number); /* a median may end in .5 */
+            contents.fractions +=
+                number != rint(number) && number < 1e6; /* a median may end in .5 */
         }
     }
     return contents;
 }
 
-/* A column such as "Speedup" must not pass for a counter: it would tell the models the time. */
-static bool is_counter(const char *name, struct contents contents, bool capitals_tell) {
-    if (is_preset(name) || strstr(name, "::")) return true;
-    if (!isupper((unsigned char)*name) || strchr(name, ' ')) return false;
-    bool looks_like_event = capitals_tell && strchr(name, '_') && !islower((unsigned char)name[1]);
-    return looks_like_event || !contents.fractions;
+static bool is_surely_counter(const char *name) {
+    return is_preset(name) || strstr(name, "::");
+}
+
+/* A column such as "Speedup" must not pass for a counter: it would tell the models the time. In a
+ * header whose letter case has been changed, only the values tell the two apart. */
+static bool is_counter(const char *name, struct contents contents, bool recased) {
+    if (is_surely_counter(name)) return true;
+    if (!isupper((unsigned char)*name)) return false;
+    if (recased) return !contents.fractions;
+    bool looks_like_event = strchr(name, '_') && !islower((unsigned char)name[1]);
+    return !strchr(name, ' ') && (looks_like_event || !contents.fractions);
 }
 
 static int by_name(const void *a, const void *b) {
@@ -67,22 +80,29 @@ static int by_name(const void *a, const void *b) {
 
 static void choose_columns(struct arena *arena, const struct csv_table *table,
                            struct measures *counters, struct measures *figures) {
-    bool capitals_tell = words_have(&table->columns, "runtime_s");
+    bool recased = !words_have(&table->columns, "runtime_s");
+    struct words guessed = {0};
     for (size_t column = 0; column < table->columns.count; column++) {
-        const char *heading = table->columns.at[column];
+        const char *heading = table->columns.at[column], *name = original_name(arena, heading);
         if (is_row_number(heading) || dataset_reserves(table, column)) continue;
         struct contents contents = column_contents(table, column);
-        struct measure measure = {original_name(arena, heading), column};
-        bool counter = is_counter(measure.name, contents, capitals_tell);
-        if (counter &&
-            (contents.numbers > contents.texts || (contents.texts && is_preset(heading))))
+        bool counter = is_counter(name, contents, recased);
+        bool guess = recased && !is_surely_counter(name);
+        struct measure measure = {guess ? respelt(arena, name, counter ? toupper : tolower) : name,
+                                  column};
+        if (counter && (contents.numbers > contents.texts || (contents.texts && is_preset(name)))) {
             *ARENA_APPEND(arena, counters) = measure;
-        else if (contents.numbers && !contents.texts)
+            if (guess) words_add(arena, &guessed, heading);
+        } else if (contents.numbers && !contents.texts) {
             *ARENA_APPEND(arena, figures) = measure;
-        else if (contents.numbers > contents.texts)
+        } else if (contents.numbers > contents.texts) {
             notice("%s: the column \"%s\" is left out, because %zu of its cells hold text",
                    table->path, heading, contents.texts);
+        }
     }
+    if (guessed.count)
+        notice("%s: these columns are taken for counters: %s. Write one that is not in lower case",
+               table->path, words_join(arena, &guessed, ", "));
     SORT(counters, by_name);
     SORT(figures, by_name);
 }

@@ -6,6 +6,14 @@
 
 static const char DIGITS[] = "0123456789";
 
+/* The length of the mark or space before a group of three digits, or 0 if TEXT starts with none. */
+static size_t grouping_length(const char *text, char mark) {
+    size_t length = *text == mark || *text == ' ';
+    if (text_starts(text, "\u00a0")) length = strlen("\u00a0");
+    if (text_starts(text, "\u202f")) length = strlen("\u202f");
+    return strspn(text + length, DIGITS) == 3 ? length : 0;
+}
+
 /* Read TEXT with MARK before its fraction. The other mark, or a space, may group thousands. */
 static bool read_with(const char *text, enum decimal_mark mark, double *number) {
     char decimal = mark == DECIMAL_POINT ? '.' : ',', grouping = mark == DECIMAL_POINT ? ',' : '.';
@@ -16,8 +24,8 @@ static bool read_with(const char *text, enum decimal_mark mark, double *number) 
     const char *rest = digits + leading;
     char *end = mempcpy(plain, text, (size_t)(rest - text));
     if (leading >= 1 && leading <= 3 && *digits != '0') {
-        for (; (*rest == grouping || *rest == ' ') && strspn(rest + 1, DIGITS) == 3; rest += 4)
-            end = mempcpy(end, rest + 1, 3);
+        for (size_t length; (length = grouping_length(rest, grouping)); rest += length + 3)
+            end = mempcpy(end, rest + length, 3);
         if (rest > digits + leading && strpbrk(rest, "eE")) return false;
     }
     if (strchr(rest, grouping)) return false;
