@@ -21,3 +21,4 @@ command_function command_compare;
 command_function command_predict;
 command_function command_report;
 command_function command_trace;
+command_function command_trace_record;

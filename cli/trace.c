@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 static const struct command TRACE_COMMANDS[] = {
+    {"record", command_trace_record, "trace an MPI, OpenMP or pthread program"},
     {0},
 };
 

@@ -84,6 +84,8 @@ static const struct standard_type {
     {PRV_OMP_TASK_CREATION, ROLE_PLAIN, "OpenMP task being created"},
     {PRV_OMP_TASK_CREATION + PRV_LINE, ROLE_PLAIN, "OpenMP task being created, line and file"},
     {PRV_PTHREAD_CALL, ROLE_CALL, "pthread call"},
+    {PRV_CALLER, ROLE_PLAIN, "Caller at level 1"},
+    {PRV_CALLER_LINE, ROLE_PLAIN, "Caller line at level 1"},
     {PRV_REGION, ROLE_FUNCTION, "Region"},
 };
 

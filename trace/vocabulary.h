@@ -83,11 +83,17 @@ enum trace_event_type {
 
     PRV_PTHREAD_CALL = 61000000, /* enum pthread_call */
 
+    PRV_CALLER = 70000001, /* with the entry to a call: the numbers of its function and line */
+    PRV_CALLER_LINE = 80000001,
+
     /* perfcamp's own types start here. */
     PRV_REGION = 90000001, /* a region that the program named; the labels hold the name */
 };
 
 enum { PRV_LINE = 100, PRV_COUNTER_RANGE = 1000000 };
+
+/* The tags of the messages, of size 0, that lead to the start of an OpenMP task. */
+enum { TAG_TASK_CREATED = PRV_OMP_TASK_CREATION, TAG_TASK_DEPENDS = PRV_OMP_TASK_FUNCTION };
 
 enum mpi_call {
 #define CALL(name, value, type, state) CALL_MPI_##name = (value),

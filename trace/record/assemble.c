@@ -1,0 +1,156 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "core/file.h"
+#include "core/notice.h"
+#include "core/text.h"
+#include "trace/record/assembly.h"
+#include "trace/record/record.h"
+
+/* Holds some room, so that even a run which fills the disk gets the start of its trace. */
+static const char RESERVE[] = "reserve";
+enum { RESERVE_BYTES = 1 << 20 };
+
+int record_prepare(const char *folder, struct error *err) {
+    if (folder_make(folder, err) < 0) return -1;
+    char *path = text_format("%s/%s", folder, RESERVE);
+    int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    free(path);
+    if (file < 0) return error_system(err, "cannot write in %s", folder);
+    /* With less room than that, the trace is partial and says so. */
+    (void)posix_fallocate(file, 0, RESERVE_BYTES);
+    close(file);
+    return 0;
+}
+
+static int load_files(struct arena *arena, struct raw_files *files, const char *folder,
+                      struct error *err) {
+    struct words names = {0};
+    if (folder_list(arena, &names, folder, err) < 0) return -1;
+    size_t begun = 0;
+    for (size_t i = 0; i < names.count; i++) {
+        if (!text_ends(names.at[i], RAW_ENDING)) continue;
+        struct raw_file file;
+        int loaded = raw_load(arena, &file, arena_format(arena, "%s/%s", folder, names.at[i]), err);
+        if (loaded < 0) return -1;
+        if (loaded) *ARENA_APPEND(arena, files) = file;
+        begun++;
+    }
+    if (begun) unlink(arena_format(arena, "%s/%s", folder, RESERVE));
+    if (files->count) return 0;
+    if (begun) return error_work(err, "nothing was recorded: %s had no room", folder);
+    return error_work(err,
+                      "nothing was recorded: the command ran no program but shells and "
+                      "launchers, or a static one, or its nodes could not see %s",
+                      folder);
+}
+
+static void assembly_clear(struct assembly *assembly) {
+    trace_writer_free(assembly->writer);
+    symbols_free(assembly->symbols);
+    task_graph_free(assembly->task_graph);
+    matching_free(assembly->matching);
+    clocks_free(assembly->clocks);
+    index_clear(&assembly->communicators);
+    index_clear(&assembly->places);
+    index_clear(&assembly->regions);
+    index_clear(&assembly->paths);
+    trace_clear(&assembly->trace);
+}
+
+/* Keep only the first KEPT_NS of every source, and give the rest of its room back. */
+static void cut_short(struct assembly *assembly, int64_t kept_ns) {
+    int64_t start = INT64_MAX;
+    struct source *first = assembly->sources.at, *end = first + assembly->sources.count;
+    for (const struct source *source = first; source < end; source++) {
+        if (!source->file) continue;
+        int64_t own = source_moment(assembly, source, source->file->header.first.tick).local;
+        if (own < start) start = own;
+    }
+    for (struct source *source = first; source < end; source++) {
+        if (!source->file) continue;
+        uint64_t horizon =
+            clocks_tick(assembly->clocks, source->node, &source->file->header, start + kept_ns);
+        if (horizon >= source->horizon) continue;
+        source->horizon = horizon;
+        source->is_whole = false;
+        raw_shorten(source->file, horizon, &assembly->failure);
+    }
+    assembly->is_cut = true;
+    trace_mark_partial(&assembly->trace, "the disk had room for only its first %.3g s",
+                       (double)kept_ns / 1e9);
+}
+
+static void report_matching(struct trace *trace, struct matching_outcome outcome) {
+    enum { WORTH_SAYING_NS = 1000 };
+    if (outcome.longest_delay_ns >= WORTH_SAYING_NS)
+        notice("the clocks could not be aligned exactly: %zu message%s arrive up to %.1f us later "
+               "than recorded",
+               outcome.delayed, text_plural(outcome.delayed),
+               (double)outcome.longest_delay_ns / 1e3);
+    if (trace->partial.count) return;
+    if (outcome.lone_sends)
+        notice("no receive was seen for %zu send%s", outcome.lone_sends,
+               text_plural(outcome.lone_sends));
+    if (outcome.lone_receives)
+        trace_mark_partial(trace, "no send was seen for %zu receive%s", outcome.lone_receives,
+                           text_plural(outcome.lone_receives));
+}
+
+static void write_trace(struct assembly *assembly, const char *prefix) {
+    struct trace *trace = &assembly->trace;
+    assembly_mark_losses(assembly);
+    assembly_survey(assembly);
+    matching_pair(assembly->matching, assembly->clocks);
+    clocks_align(assembly->clocks);
+    trace->duration = clocks_duration(assembly->clocks);
+    assembly->writer = trace_writer_new(trace, prefix, WHEN_FULL_FAIL);
+    report_matching(trace, matching_write(assembly->matching, assembly->clocks, assembly->writer));
+    for (size_t i = 0; i < assembly->sources.count && !assembly->failure.status; i++) {
+        notice_progress("converting processes", i, assembly->sources.count);
+        assembly_write_source(assembly, &assembly->sources.at[i]);
+    }
+    task_graph_write(assembly->task_graph, assembly->writer);
+    if (!assembly->failure.status) trace_writer_finish(assembly->writer, &assembly->failure);
+}
+
+/* KEPT_NS is 0 for all of it, and becomes the length of what was attempted. */
+static int attempt(struct raw_files *files, const char *folder, const char *prefix,
+                   int64_t *kept_ns, struct error *err) {
+    struct assembly assembly = {.clocks = clocks_new(), .symbols = symbols_new()};
+    assembly.matching = matching_new(folder, &assembly.failure);
+    assembly.task_graph = task_graph_new(folder, &assembly.failure);
+    assembly_cast(&assembly, files);
+    if (*kept_ns) cut_short(&assembly, *kept_ns);
+    write_trace(&assembly, prefix);
+
+    const struct words *partial = &assembly.trace.partial;
+    int result = assembly.failure.status ? -1 : !partial->count;
+    if (result < 0) *err = assembly.failure;
+    for (size_t i = 0; result == 0 && i < partial->count; i++)
+        notice("the trace is partial: %s", partial->at[i]);
+    if (!*kept_ns) *kept_ns = assembly.trace.duration;
+    assembly_clear(&assembly);
+    return result;
+}
+
+static bool lacked_room(const struct error *err) {
+    return text_ends(err->message, strerror(ENOSPC)) || text_ends(err->message, strerror(EDQUOT)) ||
+           text_ends(err->message, strerror(EFBIG));
+}
+
+int record_assemble(const char *folder, const char *prefix, struct error *err) {
+    enum { SHORTEST_NS = 100000 };
+    struct arena arena = {0};
+    struct raw_files files = {0};
+    int64_t kept_ns = 0;
+    int result = load_files(&arena, &files, folder, err);
+    if (result == 0) do
+            result = attempt(&files, folder, prefix, &kept_ns, err);
+        while (result < 0 && lacked_room(err) && (kept_ns /= 2) >= SHORTEST_NS);
+    arena_clear(&arena);
+    return result;
+}

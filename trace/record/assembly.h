@@ -1,0 +1,80 @@
+/* What the steps share that turn a folder of raw files into a trace. */
+#pragma once
+
+#include "trace/record/clocks.h"
+#include "trace/record/matching.h"
+#include "trace/record/raw_read.h"
+#include "trace/record/symbols.h"
+#include "trace/record/task_graph.h"
+
+struct mapped_object {
+    struct raw_object place;
+    const char *path;
+};
+
+/* A pause or a resumption. */
+struct toggle {
+    uint64_t tick;
+    bool pauses;
+};
+
+/* A process that becomes a task of the trace. */
+struct source {
+    const struct raw_file *file; /* NULL for a rank that left none */
+    const char *name;            /* such as "rank 3" */
+    uint32_t task, node;
+    uint32_t job;     /* which start of MPI it belongs to */
+    uint64_t horizon; /* later records are left out */
+    bool is_whole;    /* the horizon is its end */
+    /* These are found by the survey. */
+    uint64_t end;
+    struct LIST_OF(struct toggle) toggles; /* in order */
+    struct LIST_OF(struct mapped_object) objects;
+};
+
+struct assembly {
+    struct trace trace;                    /* its arena holds the lists here too */
+    struct LIST_OF(struct source) sources; /* beside the trace's tasks */
+    struct index communicators;            /* by job and id; the trace's ids are these + 1 */
+    struct index places, regions;          /* the labels of values */
+    struct index paths;                    /* of objects */
+    bool is_cut;                           /* the raw files were shortened, to make room */
+    struct clocks *clocks;
+    struct matching *matching;
+    struct task_graph *task_graph;
+    struct symbols *symbols;
+    struct trace_writer *writer;
+    struct error failure; /* zeroed until a step fails */
+};
+
+struct raw_files LIST_OF(struct raw_file);
+
+/* Choose the FILES that are the program, and give the trace its nodes, tasks and threads. */
+void assembly_cast(struct assembly *assembly, struct raw_files *files);
+
+/* Read every source once, for what must be known before any record can be written. */
+void assembly_survey(struct assembly *assembly);
+
+/* Write the states and events of one source. */
+void assembly_write_source(struct assembly *assembly, const struct source *source);
+
+/* Say in the trace which sources are incomplete, and why. */
+void assembly_mark_losses(struct assembly *assembly);
+
+static inline struct moment source_moment(const struct assembly *assembly,
+                                          const struct source *source, uint64_t tick) {
+    return (struct moment){
+        source->node, clocks_local(assembly->clocks, source->node, &source->file->header, tick)};
+}
+
+static inline uint32_t source_thread(const struct assembly *assembly, const struct source *source,
+                                     size_t number) {
+    return assembly->trace.tasks.at[source->task].threads.at[number];
+}
+
+/* The index of the communicator that SOURCE calls ID. */
+static inline size_t source_communicator(struct assembly *assembly, const struct source *source,
+                                         uint64_t id) {
+    uint64_t key[] = {source->job, id};
+    return index_add_bytes(&assembly->communicators, key, sizeof key);
+}

@@ -1,0 +1,154 @@
+/* Which of the recorded processes are the program, and in what order. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/notice.h"
+#include "core/text.h"
+#include "trace/record/assembly.h"
+
+/* One start of MPI. */
+struct job {
+    int size;
+    const struct raw_file **ranks;
+};
+
+struct cast {
+    struct assembly *assembly;
+    struct arena *arena;
+    struct index nodes;
+};
+
+static int64_t start_of(const struct raw_file *file) {
+    return file->header.wall_clock_ns + file->header.first.ns;
+}
+
+static int by_start(const void *left, const void *right) {
+    int64_t a = start_of(left), b = start_of(right);
+    return (a > b) - (a < b);
+}
+
+static uint32_t node_of(struct cast *cast, const struct raw_header *header) {
+    struct trace *trace = &cast->assembly->trace;
+    const char *key = arena_format(cast->arena, "%s/%s", header->host, header->slurm_node);
+    uint32_t node = (uint32_t)index_add(&cast->nodes, key);
+    if (node == trace->nodes.count) {
+        const char *name = *header->slurm_node ? header->slurm_node : header->host;
+        for (uint32_t other = 0; other < node; other++)
+            if (text_equal(trace->nodes.at[other].name, name)) name = header->host;
+        trace_add_node(trace, name, 0);
+    }
+    clocks_add_process(cast->assembly->clocks, node, header);
+    return node;
+}
+
+static void add_source(struct cast *cast, const struct raw_file *file, uint32_t job,
+                       const char *name) {
+    struct trace *trace = &cast->assembly->trace;
+    struct source source = {.file = file, .name = name, .job = job, .horizon = UINT64_MAX};
+    if (file) {
+        const struct raw_header *header = &file->header;
+        source.node = node_of(cast, header);
+        source.is_whole = header->ended && (!header->stopped || header->stopped > header->ended);
+        if (header->stopped) source.horizon = header->stopped;
+        if (source.is_whole) source.horizon = header->ended;
+    }
+    source.task = trace_add_task(trace, 1, source.node);
+    for (size_t i = 0; i == 0 || (file && i < file->threads.count); i++)
+        trace_add_thread(trace, source.task, NULL);
+    *ARENA_APPEND(cast->arena, &cast->assembly->sources) = source;
+}
+
+/* A script may start MPI several times: a rank belongs to the first job that still lacks it. */
+static void cast_ranks(struct cast *cast, const struct raw_files *files) {
+    struct LIST_OF(struct job) jobs = {0};
+    for (const struct raw_file *file = files->at; file < files->at + files->count; file++) {
+        int size = file->header.ranks, rank = file->header.rank;
+        if (!size) continue;
+        size_t i = 0;
+        while (i < jobs.count && (jobs.at[i].size != size || jobs.at[i].ranks[rank])) i++;
+        if (i == jobs.count)
+            *ARENA_APPEND(cast->arena, &jobs) =
+                (struct job){size, arena_new(cast->arena, (size_t)size, sizeof *jobs.at->ranks)};
+        jobs.at[i].ranks[rank] = file;
+    }
+    if (jobs.count > 1)
+        notice("the command ran %zu separate MPI jobs, whose ranks follow each other in the trace; "
+               "if it should be one, the launcher is not that of the program's MPI",
+               jobs.count);
+    for (uint32_t i = 0; i < jobs.count; i++)
+        for (int rank = 0; rank < jobs.at[i].size; rank++)
+            add_source(cast, jobs.at[i].ranks[rank], i,
+                       jobs.count > 1 ? arena_format(cast->arena, "rank %d of job %u", rank, i + 1)
+                                      : arena_format(cast->arena, "rank %d", rank));
+}
+
+/* A process that calls exec leaves a file for each program that it has been. */
+static void cast_processes(struct cast *cast, const struct raw_files *files, bool only_parallel) {
+    struct index ids = {0};
+    size_t *newest = arena_new(cast->arena, files->count, sizeof *newest);
+    size_t *id_of = arena_new(cast->arena, files->count, sizeof *id_of);
+    for (size_t i = 0; i < files->count; i++) {
+        const struct raw_header *header = &files->at[i].header;
+        id_of[i] = index_add(&ids, arena_format(cast->arena, "%d %s", header->pid, header->host));
+        newest[id_of[i]] = i;
+    }
+    for (size_t i = 0; i < files->count; i++) {
+        const struct raw_header *header = &files->at[i].header;
+        if ((header->ended || newest[id_of[i]] == i) && (header->parallel || !only_parallel))
+            add_source(cast, &files->at[i], 0,
+                       arena_format(cast->arena, "%s (process %d)", header->program, header->pid));
+    }
+    index_clear(&ids);
+}
+
+void assembly_cast(struct assembly *assembly, struct raw_files *files) {
+    struct cast cast = {assembly, &assembly->trace.arena, {.slots = NULL}};
+    SORT(files, by_start);
+    cast_ranks(&cast, files);
+    if (!assembly->sources.count) cast_processes(&cast, files, true);
+    if (!assembly->sources.count) cast_processes(&cast, files, false);
+    index_clear(&cast.nodes);
+    trace_place_threads(&assembly->trace);
+}
+
+static const char *loss_of(struct arena *arena, const struct source *source) {
+    if (!source->file)
+        return "left no recording: it died in MPI_Init, or its node lacked the folder, room "
+               "there, or the tracer's environment";
+    const struct raw_header *header = &source->file->header;
+    if (header->stopped && header->stop_errno)
+        return arena_format(arena, "stopped recording: %s", strerror(header->stop_errno));
+    if (header->stopped) return "stopped recording at the size limit; --max-size raises it";
+    if (!header->ended) return "was killed";
+    return header->ranks && !header->finalized ? "ended without MPI_Finalize" : NULL;
+}
+
+/* Each kind of loss is said once, however many ranks share it. */
+void assembly_mark_losses(struct assembly *assembly) {
+    struct trace *trace = &assembly->trace;
+    struct index kinds = {0};
+    struct LIST_OF(struct words) victims = {0};
+    for (size_t i = 0; i < assembly->sources.count; i++) {
+        const struct source *source = &assembly->sources.at[i];
+        for (int part = 0; source->file && part < RAW_PARTS; part++)
+            if (*source->file->header.missing[part])
+                trace_mark_partial(trace, "%s", source->file->header.missing[part]);
+        const char *loss = loss_of(&trace->arena, source);
+        if (!loss) continue;
+        size_t kind = index_add(&kinds, loss);
+        if (kind == victims.count) (void)ARENA_APPEND(&trace->arena, &victims);
+        words_add(&trace->arena, &victims.at[kind], source->name);
+    }
+    for (size_t kind = 0; kind < victims.count; kind++) {
+        enum { MOST_NAMED = 4 };
+        struct words names = victims.at[kind];
+        if (names.count > MOST_NAMED) {
+            names.at[MOST_NAMED - 1] =
+                arena_format(&trace->arena, "%zu more", names.count - MOST_NAMED + 1);
+            names.count = MOST_NAMED;
+        }
+        trace_mark_partial(trace, "%s%s%s", words_join(&trace->arena, &names, ", "),
+                           names.count > 1 ? ": each " : " ", index_key(&kinds, kind));
+    }
+    index_clear(&kinds);
+}

@@ -1,0 +1,113 @@
+#include "tracer/counters.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <papi.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "trace/vocabulary.h"
+#include "tracer/recording.h"
+
+#define PAPI_FUNCTIONS(F)                                                                          \
+    F(library_init)                                                                                \
+    F(thread_init)                                                                                 \
+    F(event_name_to_code)                                                                          \
+    F(create_eventset)                                                                             \
+    F(add_event)                                                                                   \
+    F(start)                                                                                       \
+    F(read)                                                                                        \
+    F(stop)                                                                                        \
+    F(cleanup_eventset)                                                                            \
+    F(destroy_eventset)                                                                            \
+    F(unregister_thread)                                                                           \
+    F(strerror)
+
+static struct {
+#define DECLARE(name) __typeof__(PAPI_##name) *name; /* NOLINT(bugprone-macro-parentheses) */
+    PAPI_FUNCTIONS(DECLARE)
+} papi;
+
+static int codes[RAW_MOST_COUNTERS];
+
+static bool succeeds(int result, const char *what) {
+    if (result >= 0) return true;
+    recording_lacks(RAW_PART_COUNTERS,
+                    "counters are missing: PAPI cannot count %s (%s); perfcamp doctor tells "
+                    "what a node can count",
+                    what, papi.strerror(result));
+    return false;
+}
+
+static bool load_papi(void) {
+    void *library = dlopen(PAPI_LIBRARY, RTLD_NOW | RTLD_LOCAL);
+    if (!library) {
+        recording_lacks(RAW_PART_COUNTERS, "counters are missing: %s", dlerror());
+        return false;
+    }
+#define FIND(name) *(void **)&papi.name = dlsym(library, "PAPI_" #name);
+    PAPI_FUNCTIONS(FIND)
+    return succeeds(papi.library_init(PAPI_VER_CURRENT), "here") &&
+           succeeds(papi.thread_init(pthread_self), "threads");
+}
+
+static uint32_t event_type(int code, const char *name) {
+    if (IS_PRESET(code)) return PRV_PRESET_COUNTER + ((uint32_t)code & 0xffff);
+    uint64_t hash = 0;
+    for (; *name; name++) hash = raw_mix(hash, (unsigned char)*name);
+    return PRV_NATIVE_COUNTER + (uint32_t)(hash % PRV_COUNTER_RANGE);
+}
+
+static void look_up(const char *names) {
+    uint32_t count = 0;
+    for (; *names && count < RAW_MOST_COUNTERS; count++) {
+        struct raw_counter *counter = &recording.header->counters[count];
+        int length = (int)strcspn(names, ",");
+        snprintf(counter->name, sizeof counter->name, "%.*s", length, names);
+        names += length + (names[length] == ',');
+        if (!succeeds(papi.event_name_to_code(counter->name, &codes[count]), counter->name)) return;
+        counter->type = event_type(codes[count], counter->name);
+    }
+    recording.header->counter_count = count;
+}
+
+void counters_prepare(const char *names) {
+    /* PAPI prints about the GPUs that it does not find, and the program's output is not ours. */
+    int errors = dup(STDERR_FILENO), nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    if (errors >= 0) dup2(nowhere, STDERR_FILENO);
+    if (load_papi()) look_up(names);
+    if (errors >= 0) dup2(errors, STDERR_FILENO);
+    close(errors);
+    close(nowhere);
+}
+
+int counters_begin(void) {
+    const struct raw_header *header = recording.header;
+    int set = PAPI_NULL;
+    if (!header->counter_count) return COUNTERS_NONE;
+    bool works = succeeds(papi.create_eventset(&set), "another thread");
+    for (uint32_t i = 0; works && i < header->counter_count; i++)
+        works = succeeds(papi.add_event(set, codes[i]), header->counters[i].name);
+    if (works && succeeds(papi.start(set), "these events together")) return set;
+    counters_end(&set);
+    return COUNTERS_NONE;
+}
+
+size_t counters_read(int set, uint64_t *counts) {
+    int kept = errno;
+    bool read = succeeds(papi.read(set, (long long *)counts), "any longer");
+    errno = kept;
+    return read ? recording.header->counter_count : 0;
+}
+
+void counters_end(int *set) {
+    if (*set == COUNTERS_NONE) return;
+    papi.stop(*set, NULL);
+    papi.cleanup_eventset(*set);
+    papi.destroy_eventset(set);
+    papi.unregister_thread();
+    *set = COUNTERS_NONE;
+}

@@ -1,0 +1,35 @@
+/* The program and libraries that this process has loaded. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "trace/record/raw.h"
+#include "tracer/interpose.h"
+
+struct object {
+    struct raw_object place;
+    const char *path; /* "" for the program */
+    size_t number;    /* in order of loading */
+};
+
+static inline bool object_holds(const struct object *object, word address) {
+    return address >= object->place.begin && address < object->place.end;
+}
+
+/* Each is false if there is no such object. */
+bool object_numbered(size_t number, struct object *object);
+bool object_holding(word address, struct object *object);
+
+bool object_is_tracer(const struct object *object);
+
+/* Changes whenever an object is loaded. */
+unsigned long long objects_version(void);
+
+/* A handle through which dlsym() finds the SYMBOL that CALLER would have got without the tracer,
+ * even in a library that was opened with RTLD_LOCAL. That library then stays loaded. NULL if no
+ * library has SYMBOL. */
+void *objects_providing(const char *symbol, word caller);
+
+/* Fill NEXT with the C library's COUNT functions of these NAMES, or another wrapper's. */
+void objects_find_next(void **next, const char *const *names, size_t count);

@@ -1,0 +1,128 @@
+#include "tracer/process.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "core/memory.h"
+#include "tracer/counters.h"
+#include "tracer/objects.h"
+
+static char program_path[PATH_MAX];
+
+/* These start the program, and are not it. */
+static bool is_launcher(const char *name) {
+    static const char *const LAUNCHERS[] = {
+        "mpirun*", "mpiexec*", "hydra_*", "orterun", "orted",    "prte*",
+        "srun",    "salloc",   "slurm*",  "aprun",   "palsd",    "jsrun",
+        "ssh",     "sh",       "bash",    "dash",    "zsh",      "ksh",
+        "tcsh",    "env",      "timeout", "time",    "taskset",  "numactl",
+        "nice",    "flock",    "xargs",   "stdbuf",  "perfcamp", "perfcamp-rank"};
+    for (size_t i = 0; i < COUNT_OF(LAUNCHERS); i++)
+        if (fnmatch(LAUNCHERS[i], name, 0) == 0) return true;
+    return false;
+}
+
+void process_note_objects(struct thread *thread) {
+    static _Atomic unsigned long long noted;
+    unsigned long long version = objects_version();
+    if (atomic_exchange(&noted, version) == version) return;
+    struct object object;
+    for (size_t number = 0; object_numbered(number, &object); number++) {
+        char absolute[PATH_MAX];
+        const char *path = *object.path ? object.path : program_path;
+        int kept = errno;
+        if (*path != '/' && realpath(path, absolute)) path = absolute;
+        errno = kept;
+        if (!object_is_tracer(&object))
+            thread_put_text(thread, RAW_OBJECT, &object.place, sizeof object.place, path);
+    }
+}
+
+/* A forked child shares its parent's windows, and must not write to them. */
+static void leave_to_parent(void) {
+    static struct raw_block scrap; /* for the ends of the calls that it was forked inside */
+    struct thread *thread = thread_self;
+    recording.mode = RECORDING_OFF;
+    recording.is_mapped = true; /* so nothing is ever saved */
+    if (thread && thread->window.block) {
+        thread->window.block = &scrap;
+        thread->counters = COUNTERS_NONE;
+        thread->chores_at = UINT64_MAX;
+    }
+    thread_ignore();
+}
+
+static void start(void) {
+    const char *folder = getenv(RAW_FOLDER_VARIABLE), *counters = getenv(RAW_COUNTERS_VARIABLE);
+    if (!folder || readlink("/proc/self/exe", program_path, sizeof program_path - 1) < 0) return;
+    const char *name = basename(program_path);
+    if (is_launcher(name) || !recording_open(folder, name)) return;
+    if (counters && *counters) counters_prepare(counters);
+    pthread_atfork(NULL, NULL, leave_to_parent);
+    struct thread *thread = thread_begin(thread_take_number(), STATE_RUNNING);
+    if (!thread) return;
+    process_note_objects(thread);
+    thread_stamp(thread);
+}
+
+struct thread *process_adopt_thread(void) {
+    static atomic_flag started = ATOMIC_FLAG_INIT;
+    int kept = errno;
+    thread_ignore();
+    if (!atomic_flag_test_and_set(&started))
+        start();
+    else if (recording_mode() != RECORDING_OFF)
+        thread_begin(thread_take_number(), STATE_RUNNING);
+    errno = kept;
+    return thread_known();
+}
+
+__attribute__((constructor)) static void begin(void) {
+    if (!thread_self) process_adopt_thread();
+}
+
+/* Safe in a signal handler. The child of a vfork() is not the process that is being recorded. */
+static void mark_end(void) {
+    if (!recording.header || recording.header->pid != getpid()) return;
+    struct thread *thread = thread_known();
+    if (thread && thread->counters != COUNTERS_NONE) thread_rest_in(thread, thread->state);
+    recording_anchor();
+    recording.header->ended = ticks_now();
+    threads_save();
+}
+
+__attribute__((destructor)) static void end(void) {
+    struct thread *thread = thread_known();
+    if (thread) process_note_objects(thread);
+    mark_end();
+}
+
+WRAPPER(_exit, status) {
+    mark_end();
+    for (;;) syscall(SYS_exit_group, status);
+}
+
+EXPORTED word wrapped__Exit(word status) __asm__("_Exit") __attribute__((alias("_exit")));
+
+static void change_mode(enum recording_mode from, enum recording_mode to, enum raw_kind kind) {
+    struct thread *thread = process_thread();
+    if (!thread || recording_mode() != from) return;
+    thread_stamp(thread);
+    if (to == RECORDING_ON) recording.resumed = thread->now;
+    if (atomic_compare_exchange_strong(&recording.mode, &from, to))
+        thread_put(thread, kind, NULL, 0);
+}
+
+void process_pause(void) {
+    change_mode(RECORDING_ON, RECORDING_PAUSED, RAW_PAUSE);
+}
+
+void process_resume(void) {
+    change_mode(RECORDING_PAUSED, RECORDING_ON, RAW_RESUME);
+}
