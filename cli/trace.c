@@ -2,6 +2,8 @@
 
 static const struct command TRACE_COMMANDS[] = {
     {"record", command_trace_record, "trace an MPI, OpenMP or pthread program"},
+    {"stats", command_trace_stats, "say where a trace's time went, and give its efficiencies"},
+    {"convert", command_trace_convert, "convert between Paraver, OTF2 and Perfetto's JSON"},
     {0},
 };
 

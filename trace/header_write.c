@@ -55,11 +55,6 @@ void header_write(const struct trace *trace, FILE *out) {
         fprintf(out, TRACE_PARTIAL_MARK "%s\n", trace->partial.at[i]);
 }
 
-static const char *node_name(struct arena *arena, const struct trace *trace, size_t node) {
-    const char *name = trace->nodes.at[node].name;
-    return name ? name : arena_format(arena, "node%zu", node + 1);
-}
-
 void rows_write(const struct trace *trace, FILE *out) {
     struct arena arena = {0};
     if (trace->nodes.count) {
@@ -67,13 +62,13 @@ void rows_write(const struct trace *trace, FILE *out) {
         for (size_t i = 0; i < trace->nodes.count; i++) cpus += trace->nodes.at[i].cpus;
         fprintf(out, "LEVEL CPU SIZE %zu\n", cpus);
         for (size_t i = 0; i < trace->nodes.count; i++) {
-            const char *name = node_name(&arena, trace, i);
+            const char *name = trace_node_name(&arena, trace, i);
             for (uint32_t cpu = 1; cpu <= trace->nodes.at[i].cpus; cpu++)
                 fprintf(out, "%u.%s\n", cpu, name);
         }
         fprintf(out, "\nLEVEL NODE SIZE %zu\n", trace->nodes.count);
         for (size_t i = 0; i < trace->nodes.count; i++)
-            fprintf(out, "%s\n", node_name(&arena, trace, i));
+            fprintf(out, "%s\n", trace_node_name(&arena, trace, i));
         fputc('\n', out);
     }
     fprintf(out, "LEVEL THREAD SIZE %zu\n", trace->threads.count);

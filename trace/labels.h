@@ -25,5 +25,8 @@ const char *labels_state(const struct labels *labels, uint32_t state);
 const char *labels_type(const struct labels *labels, uint32_t type);
 const char *labels_value(const struct labels *labels, uint32_t type, int64_t value);
 
+/* Add the names in the .pcf file at PATH. */
+int labels_read(struct labels *labels, const char *path, struct error *err);
+
 void labels_write(const struct labels *labels, FILE *out);
 void labels_clear(struct labels *labels);

@@ -42,7 +42,8 @@ struct sorter {
 
 struct sorter *sorter_new(const char *folder, size_t memory) {
     struct sorter *sorter = memory_new(1, sizeof *sorter);
-    sorter->folder = text_copy(folder);
+    if (!folder) folder = getenv("TMPDIR");
+    sorter->folder = text_copy(folder && *folder ? folder : P_tmpdir);
     sorter->memory = memory;
     return sorter;
 }

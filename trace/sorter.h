@@ -13,7 +13,8 @@ struct sorted_item {
     size_t length;
 };
 
-/* It holds about MEMORY bytes, below 2 GiB, and keeps its file in FOLDER. */
+/* It holds about MEMORY bytes, below 2 GiB, and keeps its file in FOLDER, or in $TMPDIR for NULL.
+ */
 struct sorter *sorter_new(const char *folder, size_t memory);
 
 /* After a failure, the sorter takes no more. It has then dropped the later half of its file, to

@@ -73,6 +73,36 @@ void trace_mark_partial(struct trace *trace, const char *format, ...) {
               trace->partial.count < MOST_REASONS ? one_line(&trace->arena, reason) : "and more");
 }
 
+void trace_warn(struct trace *trace, const char *format, ...) {
+    char warning[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(warning, sizeof warning, format, arguments);
+    va_end(arguments);
+    words_add(&trace->arena, &trace->warnings, arena_text(&trace->arena, warning));
+}
+
+const char *trace_state_name(struct trace *trace, uint32_t state) {
+    const char *name = labels_state(&trace->labels, state);
+    return name ? name : arena_format(&trace->arena, "State %u", state);
+}
+
+const char *trace_type_name(struct trace *trace, uint32_t type) {
+    const char *name = labels_type(&trace->labels, type);
+    return name ? name : arena_format(&trace->arena, "Event %u", type);
+}
+
+const char *trace_counter_name(struct trace *trace, uint32_t type) {
+    const char *label = trace_type_name(trace, type), *description = strstr(label, " [");
+    if (!description) description = strstr(label, " (");
+    return description ? arena_text_n(&trace->arena, label, (size_t)(description - label)) : label;
+}
+
+const char *trace_node_name(struct arena *arena, const struct trace *trace, size_t node) {
+    const char *name = trace->nodes.at[node].name;
+    return name ? name : arena_format(arena, "node%zu", node + 1);
+}
+
 const char *trace_thread_name(struct arena *arena, const struct trace *trace, uint32_t thread) {
     const struct trace_thread *row = &trace->threads.at[thread];
     const struct trace_task *task = &trace->tasks.at[row->task];

@@ -8,6 +8,17 @@
 #include "core/words.h"
 #include "trace/labels.h"
 
+enum { TRACE_MOST_ROWS = 1 << 20 }; /* of threads, and of CPUs, in a trace that can be read */
+
+/* Paraver's times are doubles, which are exact up to this: 104 days. */
+#define TRACE_LATEST_NS (INT64_C(1) << 53)
+
+/* The latest time that can be read. Four times the sum of all threads' time fits in 63 bits. */
+static inline int64_t trace_time_limit(size_t threads) {
+    int64_t share = INT64_MAX / 4 / (int64_t)threads - 1;
+    return share < TRACE_LATEST_NS ? share : TRACE_LATEST_NS;
+}
+
 struct trace_node {
     const char *name; /* may be NULL */
     uint32_t cpus;
@@ -47,8 +58,9 @@ struct trace {
     struct LIST_OF(struct trace_communicator) communicators;
     struct LIST_OF(struct trace_intercommunicator) intercommunicators;
     struct labels labels;
-    struct words partial; /* why records are missing; empty for a whole trace */
-    struct arena arena;   /* holds the lists and names */
+    struct words partial;  /* why records are missing; empty for a whole trace */
+    struct words warnings; /* what else is amiss, as a reader found it */
+    struct arena arena;    /* holds the lists and names */
 };
 
 /* Each gives the index of what it adds. NAME is copied, and may be NULL. Tasks come in rank
@@ -67,7 +79,15 @@ void trace_place_threads(struct trace *trace);
 /* Say why records are missing, as in "rank 3 was killed". A repeated reason is kept once. */
 void trace_mark_partial(struct trace *trace, const char *format, ...) PRINTF_LIKE(2);
 
-/* The thread's own name, or else one such as "THREAD 1.2.1". */
+void trace_warn(struct trace *trace, const char *format, ...) PRINTF_LIKE(2);
+
+/* A label, or else words around the number. A counter's is without Extrae's description. */
+const char *trace_state_name(struct trace *trace, uint32_t state);
+const char *trace_type_name(struct trace *trace, uint32_t type);
+const char *trace_counter_name(struct trace *trace, uint32_t type);
+
+/* Its own name, or else one such as "node2" or "THREAD 1.2.1". */
+const char *trace_node_name(struct arena *arena, const struct trace *trace, size_t node);
 const char *trace_thread_name(struct arena *arena, const struct trace *trace, uint32_t thread);
 
 void trace_clear(struct trace *trace);
@@ -109,12 +129,19 @@ enum trace_record_kind { RECORD_STATE = 1, RECORD_EVENTS = 2, RECORD_MESSAGE = 3
 
 struct trace_record {
     enum trace_record_kind kind;
+    size_t line; /* in the file that it came from, or 0 */
     union {
         struct trace_state state;
         struct trace_events events;
         struct trace_message message;
     };
 };
+
+/* Records are sorted by this: a state by its beginning, and a message by its physical send. As in
+ * Extrae's files, states come before the events of the same time, and messages last. */
+static inline uint64_t trace_order(enum trace_record_kind kind, int64_t time) {
+    return (uint64_t)time << 2 | kind;
+}
 
 /* A comment line of a .prv that starts so gives one reason why the trace is partial. */
 #define TRACE_PARTIAL_MARK "#perfcamp partial: "

@@ -69,11 +69,10 @@ static char *put_place(const struct trace *trace, char *out, struct trace_place 
     return put_field(out, thread->number);
 }
 
-/* As in Extrae's files, states come before the events of the same time, and messages last. */
 static void end_line(struct trace_writer *writer, char *end, int64_t time) {
     if (writer->failure.status) return;
     *end++ = '\n';
-    uint64_t key = (uint64_t)time << 2 | (uint64_t)(writer->line[0] - '0');
+    uint64_t key = trace_order((enum trace_record_kind)(writer->line[0] - '0'), time);
     sorter_add(writer->sorter, key, writer->line, (size_t)(end - writer->line), &writer->failure);
     writer->lines++;
 }

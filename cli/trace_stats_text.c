@@ -1,0 +1,146 @@
+#include "cli/trace_stats.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "core/text.h"
+#include "report/format.h"
+
+enum { SHORT_TABLE = 12 };
+
+#define TIME(ns) DURATION((double)(ns) / 1e9)
+
+struct printer {
+    struct trace_stats *stats;
+    size_t most_rows;
+};
+
+static double share_of_threads(const struct printer *printer, int64_t time) {
+    return (double)time / (double)printer->stats->duration /
+           (double)printer->stats->trace.threads.count;
+}
+
+static void end_row(const char *name) {
+    fputs("  ", stdout);
+    write_terminal_text(stdout, name);
+    putchar('\n');
+}
+
+/* Whether the table has a row INDEX to print. It says how many it leaves out. */
+static bool has_row(const struct printer *printer, size_t index, size_t count) {
+    if (index == printer->most_rows && index < count)
+        printf("  and %s more; --all lists them\n", COUNT(count - index));
+    return index < count && index < printer->most_rows;
+}
+
+static void print_share(const char *name, double share, const char *meaning) {
+    if (!isnan(share)) printf("  %-28s %5.1f%%  %s\n", name, 100 * share, meaning);
+}
+
+static void print_summary(const struct trace_stats *stats) {
+    const struct trace *trace = &stats->trace;
+    printf("%s", TIME(stats->duration));
+    if (stats->duration < trace->duration)
+        printf(" from %s of %s", TIME(stats->window.from), TIME(trace->duration));
+    printf(", %s task%s, %s thread%s", COUNT(trace->tasks.count), text_plural(trace->tasks.count),
+           COUNT(trace->threads.count), text_plural(trace->threads.count));
+    printf("%s\n", trace->partial.count ? "; PARTIAL TRACE" : "");
+    printf("Records: %s states, %s events, %s messages\n\nEfficiency\n",
+           COUNT(stats->state_records), COUNT(stats->event_records), COUNT(stats->messages));
+    if (isnan(stats->efficiencies.parallel)) puts("  none: no thread is ever running");
+    print_share("Parallel efficiency", stats->efficiencies.parallel,
+                "mean running time / duration");
+    print_share("  Load balance", stats->efficiencies.load_balance, "mean / longest running time");
+    print_share("  Communication efficiency", stats->efficiencies.communication,
+                "longest running time / duration");
+    print_share("MPI parallel efficiency", stats->mpi_efficiencies.parallel,
+                "the same for first threads' time outside MPI");
+    print_share("  Load balance", stats->mpi_efficiencies.load_balance, "between tasks");
+    print_share("  Communication efficiency", stats->mpi_efficiencies.communication,
+                "between tasks");
+    print_share("Thread efficiency", stats->thread_efficiency,
+                "parallel / MPI parallel efficiency");
+    print_share("Serial share", stats->serial_share, "exactly one thread is running");
+    print_share("Outside parallel regions", stats->outside_parallel_share,
+                "OpenMP's, as a mean over the tasks");
+}
+
+static void print_states(const struct printer *printer) {
+    const struct trace_stats *stats = printer->stats;
+    if (stats->states.count) printf("\n%10s %7s  State\n", "Time", "Share");
+    for (size_t i = 0; has_row(printer, i, stats->states.count); i++) {
+        const struct state_time *state = &stats->states.at[i];
+        printf("%10s %6.1f%%", TIME(state->time), 100 * share_of_threads(printer, state->time));
+        end_row(state->name);
+    }
+}
+
+static void print_scopes(const struct printer *printer, const char *title,
+                         const struct scope_times *scopes) {
+    if (scopes->count)
+        printf("\n%10s %7s %10s %12s  %s\n", "Time", "Share", "Own time", "Count", title);
+    for (size_t i = 0; has_row(printer, i, scopes->count); i++) {
+        const struct scope_time *scope = &scopes->at[i];
+        printf("%10s %6.1f%% %10s %12s", TIME(scope->time),
+               100 * share_of_threads(printer, scope->time), TIME(scope->own_time),
+               COUNT(scope->count));
+        end_row(scope->where ? arena_format(&printer->stats->trace.arena, "%s, line %s",
+                                            scope->name, scope->where)
+                             : scope->name);
+    }
+}
+
+static void print_locks(const struct printer *printer) {
+    const struct lock_uses *locks = &printer->stats->locks;
+    if (locks->count)
+        printf("\n%10s %10s %12s %12s %6s  Lock\n", "Waited", "Held", "Taken", "Conflicts", "Task");
+    for (size_t i = 0; has_row(printer, i, locks->count); i++) {
+        const struct lock_use *lock = &locks->at[i];
+        printf("%10s %10s %12s %12s %6u", TIME(lock->wait_time), TIME(lock->held_time),
+               COUNT(lock->acquisitions), COUNT(lock->conflicts), lock->task + 1);
+        end_row(lock->name);
+    }
+}
+
+static int by_bytes(const void *left, const void *right) {
+    const struct traffic *a = left, *b = right;
+    if (a->bytes != b->bytes) return a->bytes > b->bytes ? -1 : 1;
+    return a->from != b->from ? (a->from > b->from) - (a->from < b->from)
+                              : (a->to > b->to) - (a->to < b->to);
+}
+
+static void print_traffic(const struct printer *printer) {
+    struct trace_stats *stats = printer->stats;
+    SORT(&stats->traffic, by_bytes);
+    if (stats->traffic.count) printf("\n%18s %12s  From task > to task\n", "Bytes", "Messages");
+    for (size_t i = 0; has_row(printer, i, stats->traffic.count); i++) {
+        const struct traffic *traffic = &stats->traffic.at[i];
+        printf("%18s %12s  %u > %u\n", COUNT(traffic->bytes), COUNT(traffic->messages),
+               traffic->from + 1, traffic->to + 1);
+    }
+}
+
+static void print_counters(const struct printer *printer) {
+    const struct trace_stats *stats = printer->stats;
+    if (stats->counters.count) printf("\n%18s  Counter\n", "While running");
+    for (size_t i = 0; has_row(printer, i, stats->counters.count); i++) {
+        printf(
+            "%18s",
+            COUNT(stats->counters.at[i].impossible ? NAN : (double)stats->counters.at[i].useful));
+        end_row(stats->counters.at[i].name);
+    }
+    if (!isnan(stats->instructions_per_cycle))
+        printf("%18.2f  instructions per cycle\n", stats->instructions_per_cycle);
+}
+
+void stats_print_text(struct trace_stats *stats, bool whole_tables) {
+    struct printer printer = {stats, whole_tables ? SIZE_MAX : SHORT_TABLE};
+    print_summary(stats);
+    if (!stats->duration) return;
+    print_states(&printer);
+    print_scopes(&printer, "Call", &stats->calls);
+    print_scopes(&printer, "Function", &stats->functions);
+    print_locks(&printer);
+    print_traffic(&printer);
+    print_counters(&printer);
+}

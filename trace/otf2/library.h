@@ -1,0 +1,39 @@
+/* What reading and writing OTF2 share. */
+#pragma once
+
+#include <otf2/otf2.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "core/error.h"
+
+/* The library fixes its callbacks' parameters. */
+#define IGNORED __attribute__((unused))
+
+/* OTF2 has no states and no event numbers, so these carry them there and back. */
+#define OTF2_CREATOR "perfcamp"
+#define STATE_PARAMETER "Paraver state"           /* its values read "1 Running", or "" for none */
+#define EVENT_PARAMETER "Paraver event "          /* then the type and its name */
+#define REGION_DESCRIPTION "Paraver event "       /* then type:value */
+#define COMMUNICATOR_NAME "Paraver communicator " /* then its id */
+
+/* Keep the first failure inside the library in FAILURE, whose status must be 0, and print none.
+ * Single calls then need no check. Call it with NULL before FAILURE goes away. */
+void library_report_to(struct error *failure);
+
+/* Receives that are posted and not complete. A zeroed set is empty. */
+struct requests {
+    void *tree;
+};
+
+struct request {
+    uint64_t id;
+    int64_t call_entered, posted;
+};
+
+void requests_add(struct requests *requests, struct request request);
+
+/* Remove the one with REQUEST's id and fill REQUEST from it, if there is one. */
+bool requests_take(struct requests *requests, struct request *request);
+
+void requests_clear(struct requests *requests);

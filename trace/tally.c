@@ -1,0 +1,204 @@
+#include "trace/tally.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* No counter passes this rate, even summed over a thread's vector lanes or a socket's channels. */
+enum { MOST_COUNTS_PER_NS = 1000, SLACK_NS = 1000000000 };
+
+/* An instant counts where it is, and anything longer wherever it has time. */
+static bool touches(struct window window, int64_t begin, int64_t overlap) {
+    return overlap > 0 || window_has(window, begin);
+}
+
+static struct scope_tally *scope_tally(struct tally *tally, uint32_t scope) {
+    while (scope >= tally->scope_tallies.count) APPEND(&tally->scope_tallies);
+    return &tally->scope_tallies.at[scope];
+}
+
+static void add_visit(void *context, uint32_t thread, struct visits *stack, int64_t end) {
+    struct tally *tally = context;
+    struct visit *visit = &stack->at[stack->count - 1];
+    struct scope_time *total = &scope_tally(tally, visit->scope)->time;
+    int64_t time = window_overlap(tally->window, visit->begin, end);
+    bool counted_before = visit->resumed && visit->begin > tally->window.from;
+    total->count += !counted_before && touches(tally->window, visit->begin, time);
+    total->own_time += time - visit->tally;
+    if (stack->count > 1) visit[-1].tally += time;
+    if (visit->recursive) return;
+    total->time += time;
+    if (visit->opening.type == PRV_OMP_PARALLEL || type_is_mpi_call(visit->opening.type)) {
+        bool mpi = visit->opening.type != PRV_OMP_PARALLEL;
+        for (const struct visit *outer = stack->at; outer < visit; outer++)
+            if (mpi ? type_is_mpi_call(outer->opening.type)
+                    : outer->opening.type == PRV_OMP_PARALLEL)
+                return;
+        *(mpi ? &tally->threads[thread].in_mpi : &tally->threads[thread].in_parallel) += time;
+    }
+}
+
+struct tally *tally_new(struct trace_stats *stats, struct window window) {
+    struct trace *trace = &stats->trace;
+    struct tally *tally = memory_new(1, sizeof *tally);
+    tally->stats = stats;
+    tally->window = window;
+    tally->threads = memory_new(trace->threads.count, sizeof *tally->threads);
+    tally->scopes = scopes_new(trace, NULL, add_visit, tally);
+    tally->locks = locks_new(trace, window);
+    stats->running = arena_new(&trace->arena, trace->threads.count, sizeof *stats->running);
+    return tally;
+}
+
+static int64_t later(int64_t a, int64_t b) {
+    return a > b ? a : b;
+}
+
+static int64_t earlier(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+static void sweep_to(struct tally *tally, int64_t time) {
+    const int64_t *ends = tally->latest_ends;
+    tally->disordered |= time < tally->swept_to;
+    tally->serial_time +=
+        window_overlap(tally->window, later(tally->swept_to, ends[1]), earlier(time, ends[0]));
+    tally->swept_to = time;
+}
+
+static void add_state(struct tally *tally, const struct trace_state *state) {
+    struct trace_stats *stats = tally->stats;
+    struct thread_tally *thread = &tally->threads[state->place.thread];
+    int64_t time = window_overlap(tally->window, state->begin, state->end);
+    stats->state_records += touches(tally->window, state->begin, time);
+    if (state->begin == state->end) return;
+    tally->disordered |= state->begin < thread->last_state_end;
+    thread->last_state_end = state->end;
+    size_t number = numbering_add(&tally->state_numbers, state->state, 0);
+    if (number == stats->states.count)
+        ARENA_APPEND(&stats->trace.arena, &stats->states)->state = state->state;
+    stats->states.at[number].time += time;
+    if (state->state != STATE_RUNNING) return;
+
+    stats->running[state->place.thread] += time;
+    tally->disordered |= state->end <= thread->last_event;
+    thread->running_ends[1] = thread->running_ends[0];
+    thread->running_ends[0] = state->end;
+    sweep_to(tally, state->begin);
+    int64_t *ends = tally->latest_ends;
+    ends[1] = later(ends[1], earlier(ends[0], state->end));
+    ends[0] = later(ends[0], state->end);
+}
+
+static void add_type(struct tally *tally, uint32_t number) {
+    struct type_tally *type = APPEND(&tally->types);
+    type->role = event_role(number);
+    type->counter.type = number;
+    if (type->role != ROLE_COUNTER) return;
+    if (++tally->counters_seen > MOST_COUNTERS)
+        type->role = ROLE_PLAIN;
+    else
+        type->read_at = memory_new(tally->stats->trace.threads.count, sizeof *type->read_at);
+}
+
+/* The first reading at the end of a running state is that state's count. */
+static void add_reading(struct type_tally *type, const struct trace_events *events, int64_t count) {
+    int64_t *read_at = &type->read_at[events->place.thread];
+    if (*read_at == events->time) return;
+    *read_at = events->time;
+    if ((uint64_t)count > (uint64_t)(events->time + SLACK_NS) * MOST_COUNTS_PER_NS)
+        type->counter.impossible++;
+    else
+        add_saturating(&type->counter.useful, count);
+}
+
+static void note_line(struct tally *tally, const struct trace_events *events, size_t at) {
+    const struct visits *stack = &tally->scopes->stacks[events->place.thread];
+    struct scope_tally *scope = scope_tally(tally, stack->at[stack->count - 1].scope);
+    for (size_t i = at + 1; i < events->count && !scope->line.type; i++) {
+        if (events->pairs[i].type == events->pairs[at].type) break;
+        if (events->pairs[i].type == events->pairs[at].type + PRV_LINE)
+            scope->line = events->pairs[i];
+    }
+}
+
+static void add_events(struct tally *tally, const struct trace_events *events) {
+    struct thread_tally *thread = &tally->threads[events->place.thread];
+    int64_t time = events->time;
+    if (window_has(tally->window, time)) {
+        tally->stats->event_records++;
+        tally->stats->event_pairs += (int64_t)events->count;
+    }
+    bool late = time < thread->last_event || time < thread->running_ends[1];
+    thread->last_event = later(thread->last_event, time);
+    bool useful = (time == thread->running_ends[0] || time == thread->running_ends[1]) &&
+                  window_has(tally->window, time - 1);
+    /* Most pairs of most traces are counters, and half of those count for nothing. */
+    uint32_t skipped_counters = useful || late ? 0 : PRV_COUNTER_RANGE;
+    for (size_t i = 0; i < events->count; i++) {
+        struct trace_pair pair = events->pairs[i];
+        if (pair.type - PRV_PRESET_COUNTER < skipped_counters) continue;
+        size_t number = numbering_add(&tally->type_numbers, pair.type, 0);
+        if (number == tally->types.count) add_type(tally, pair.type);
+        struct type_tally *type = &tally->types.at[number];
+        if (type->role == ROLE_PLAIN) continue;
+        /* Extrae leaves counters of 0 from the start of a run at the end of its files. */
+        if (late && (type->role != ROLE_COUNTER || pair.value)) tally->disordered = true;
+        if (type->role == ROLE_COUNTER) {
+            if (useful) add_reading(type, events, pair.value);
+        } else if (type->role == ROLE_LOCK) {
+            tally->disordered |= !locks_take(tally->locks, events, i);
+        } else {
+            scopes_take(tally->scopes, events->place.thread, time, pair);
+            if (type->role == ROLE_FUNCTION && pair.value) note_line(tally, events, i);
+        }
+    }
+}
+
+static void add_message(struct tally *tally, const struct trace_message *message) {
+    if (!window_has(tally->window, message->logical_send)) return;
+    struct trace_stats *stats = tally->stats;
+    uint32_t from = stats->trace.threads.at[message->from.thread].task;
+    uint32_t to = stats->trace.threads.at[message->to.thread].task;
+    size_t number = numbering_add(&tally->traffic_numbers, from, to);
+    if (number == stats->traffic.count)
+        *ARENA_APPEND(&stats->trace.arena, &stats->traffic) =
+            (struct traffic){.from = from, .to = to};
+    stats->traffic.at[number].messages++;
+    stats->messages++;
+    add_saturating(&stats->traffic.at[number].bytes, message->size);
+    add_saturating(&stats->message_bytes, message->size);
+    tally->early_messages += message->physical_receive < message->logical_send;
+}
+
+void tally_add(struct tally *tally, const struct trace_record *record) {
+    switch (record->kind) {
+    case RECORD_STATE: add_state(tally, &record->state); break;
+    case RECORD_EVENTS: add_events(tally, &record->events); break;
+    case RECORD_MESSAGE: add_message(tally, &record->message); break;
+    }
+}
+
+size_t tally_finish(struct tally *tally) {
+    const struct trace *trace = &tally->stats->trace;
+    size_t unended = 0;
+    sweep_to(tally, trace->duration);
+    for (uint32_t thread = 0; thread < trace->threads.count; thread++) {
+        const struct thread_tally *last = &tally->threads[thread];
+        unended +=
+            scopes_leave_all(tally->scopes, thread, later(last->last_event, last->last_state_end));
+    }
+    return unended;
+}
+
+void tally_free(struct tally *tally) {
+    for (size_t i = 0; i < tally->types.count; i++) free(tally->types.at[i].read_at);
+    free(tally->types.at);
+    free(tally->scope_tallies.at);
+    free(tally->threads);
+    scopes_free(tally->scopes);
+    locks_free(tally->locks);
+    index_clear(&tally->state_numbers.index);
+    index_clear(&tally->type_numbers.index);
+    index_clear(&tally->traffic_numbers.index);
+    free(tally);
+}
