@@ -23,7 +23,7 @@ struct frame {
 struct walk {
     struct definitions *definitions;
     struct timeline *records;
-    struct matching *matching;
+    struct pairing *pairing;
     const struct location *location;
     uint32_t task;
     int64_t now;
@@ -135,7 +135,7 @@ static OTF2_CallbackCode on_enter(EVENT, OTF2_RegionRef reference) {
 static void complete_sends(struct walk *walk) {
     for (size_t i = 0; i < walk->sends.count && !walk->failure.status; i++) {
         walk->sends.at[i].physical = walk->now;
-        matching_add(walk->matching, &walk->sends.at[i], &walk->failure);
+        pairing_add(walk->pairing, &walk->sends.at[i], &walk->failure);
     }
     walk->sends.count = 0;
 }
@@ -196,7 +196,7 @@ static OTF2_CallbackCode on_immediate_receive(EVENT, uint32_t rank, OTF2_CommRef
     end.receives = true;
     end.logical = request.call_entered;
     end.posted = request.posted;
-    if (!walk->failure.status) matching_add(walk->matching, &end, &walk->failure);
+    if (!walk->failure.status) pairing_add(walk->pairing, &end, &walk->failure);
     return outcome(walk);
 }
 
@@ -356,13 +356,13 @@ static void listen_to(OTF2_Reader *reader, OTF2_EvtReader *source, struct walk *
 }
 
 int events_read(struct definitions *definitions, OTF2_Reader *reader,
-                const struct location *location, struct timeline *records,
-                struct matching *matching, struct error *err) {
+                const struct location *location, struct timeline *records, struct pairing *pairing,
+                struct error *err) {
     struct trace *trace = definitions->trace;
     struct trace_place place = {location->thread, trace->threads.at[location->thread].cpu};
     struct walk walk = {.definitions = definitions,
                         .records = records,
-                        .matching = matching,
+                        .pairing = pairing,
                         .location = location,
                         .task = trace->threads.at[location->thread].task,
                         .base_state = STATE_IDLE,

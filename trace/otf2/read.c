@@ -29,15 +29,15 @@ static int read_locations(struct definitions *definitions, OTF2_Reader *reader,
     for (size_t i = 0; i < count; i++) OTF2_Reader_SelectLocation(reader, locations[i]->id);
     OTF2_Reader_OpenDefFiles(reader);
     OTF2_Reader_OpenEvtFiles(reader);
-    struct matching *matching = matching_new();
+    struct pairing *pairing = pairing_new();
     int result = 0;
     for (size_t i = 0; i < count && result == 0; i++) {
         result = read_local_definitions(reader, locations[i], err);
         if (result == 0)
-            result = events_read(definitions, reader, locations[i], records, matching, err);
+            result = events_read(definitions, reader, locations[i], records, pairing, err);
     }
-    if (result == 0) result = matching_finish(matching, definitions->trace, records, err);
-    matching_free(matching);
+    if (result == 0) result = pairing_finish(pairing, definitions->trace, records, err);
+    pairing_free(pairing);
     return result;
 }
 

@@ -14,11 +14,11 @@ struct message_end {
     int64_t posted; /* decides its turn */
 };
 
-struct matching *matching_new(void);
-int matching_add(struct matching *matching, const struct message_end *end, struct error *err);
+struct pairing *pairing_new(void);
+int pairing_add(struct pairing *pairing, const struct message_end *end, struct error *err);
 
 /* Add the messages to RECORDS, and warn on TRACE of ends that stay alone. */
-int matching_finish(struct matching *matching, struct trace *trace, struct timeline *records,
-                    struct error *err);
+int pairing_finish(struct pairing *pairing, struct trace *trace, struct timeline *records,
+                   struct error *err);
 
-void matching_free(struct matching *matching);
+void pairing_free(struct pairing *pairing);

@@ -1,4 +1,4 @@
-#include "trace/otf2/matching.h"
+#include "trace/otf2/pairing.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,29 +13,29 @@ struct channel {
     size_t first;
 };
 
-struct matching {
+struct pairing {
     struct sorter *ends;
     struct index keys;
     struct LIST_OF(struct channel) channels;
 };
 
-struct matching *matching_new(void) {
-    struct matching *matching = memory_new(1, sizeof *matching);
-    matching->ends = sorter_new(NULL, SORT_MEMORY);
-    return matching;
+struct pairing *pairing_new(void) {
+    struct pairing *pairing = memory_new(1, sizeof *pairing);
+    pairing->ends = sorter_new(NULL, SORT_MEMORY);
+    return pairing;
 }
 
-int matching_add(struct matching *matching, const struct message_end *end, struct error *err) {
-    return sorter_add(matching->ends, (uint64_t)end->posted, end, sizeof *end, err);
+int pairing_add(struct pairing *pairing, const struct message_end *end, struct error *err) {
+    return sorter_add(pairing->ends, (uint64_t)end->posted, end, sizeof *end, err);
 }
 
-static struct channel *channel_of(struct matching *matching, const struct trace *trace,
+static struct channel *channel_of(struct pairing *pairing, const struct trace *trace,
                                   const struct message_end *end) {
     uint32_t key[] = {end->peer_task, end->peer_task, end->communicator, end->tag};
     key[end->receives] = trace->threads.at[end->thread].task;
-    size_t number = index_add_bytes(&matching->keys, key, sizeof key);
-    return number == matching->channels.count ? APPEND(&matching->channels)
-                                              : &matching->channels.at[number];
+    size_t number = index_add_bytes(&pairing->keys, key, sizeof key);
+    return number == pairing->channels.count ? APPEND(&pairing->channels)
+                                             : &pairing->channels.at[number];
 }
 
 static struct message_end take_first(struct channel *channel) {
@@ -63,15 +63,15 @@ static void add_message(struct timeline *records, const struct message_end *send
     timeline_add(records, record_key(&record), &record);
 }
 
-int matching_finish(struct matching *matching, struct trace *trace, struct timeline *records,
-                    struct error *err) {
+int pairing_finish(struct pairing *pairing, struct trace *trace, struct timeline *records,
+                   struct error *err) {
     struct sorted_item item;
     size_t alone = 0;
     int more;
-    while ((more = sorter_next(matching->ends, &item, err)) > 0) {
+    while ((more = sorter_next(pairing->ends, &item, err)) > 0) {
         struct message_end end;
         memcpy(&end, item.bytes, sizeof end);
-        struct channel *channel = channel_of(matching, trace, &end);
+        struct channel *channel = channel_of(pairing, trace, &end);
         if (!channel->ends.count || channel->ends.at[channel->first].receives == end.receives) {
             *APPEND(&channel->ends) = end;
             alone++;
@@ -86,10 +86,10 @@ int matching_finish(struct matching *matching, struct trace *trace, struct timel
     return more;
 }
 
-void matching_free(struct matching *matching) {
-    for (size_t i = 0; i < matching->channels.count; i++) free(matching->channels.at[i].ends.at);
-    free(matching->channels.at);
-    index_clear(&matching->keys);
-    sorter_free(matching->ends);
-    free(matching);
+void pairing_free(struct pairing *pairing) {
+    for (size_t i = 0; i < pairing->channels.count; i++) free(pairing->channels.at[i].ends.at);
+    free(pairing->channels.at);
+    index_clear(&pairing->keys);
+    sorter_free(pairing->ends);
+    free(pairing);
 }
