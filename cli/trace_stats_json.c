@@ -39,6 +39,7 @@ static void set_summary(json_t *all, const struct trace_stats *stats) {
     set_count(all, "states", stats->state_records);
     set_count(all, "events", stats->event_records);
     set_count(all, "communications", stats->messages);
+    set_count(all, "task_dependences", stats->dependences);
     set_count(all, "event_pairs", stats->event_pairs);
     set_count(all, "message_bytes", stats->message_bytes);
     set_count(all, "communicators", (int64_t)stats->trace.communicators.count);

@@ -2,7 +2,9 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "core/file.h"
 #include "core/text.h"
 #include "report/format.h"
 
@@ -45,8 +47,10 @@ static void print_summary(const struct trace_stats *stats) {
     printf(", %s task%s, %s thread%s", COUNT(trace->tasks.count), text_plural(trace->tasks.count),
            COUNT(trace->threads.count), text_plural(trace->threads.count));
     printf("%s\n", trace->partial.count ? "; PARTIAL TRACE" : "");
-    printf("Records: %s states, %s events, %s messages\n\nEfficiency\n",
-           COUNT(stats->state_records), COUNT(stats->event_records), COUNT(stats->messages));
+    printf("Records: %s states, %s events, %s messages", COUNT(stats->state_records),
+           COUNT(stats->event_records), COUNT(stats->messages - stats->dependences));
+    if (stats->dependences) printf(", %s task dependences", COUNT(stats->dependences));
+    puts("\n\nEfficiency");
     if (isnan(stats->efficiencies.parallel)) puts("  none: no thread is ever running");
     print_share("Parallel efficiency", stats->efficiencies.parallel,
                 "mean running time / duration");
@@ -84,9 +88,10 @@ static void print_scopes(const struct printer *printer, const char *title,
         printf("%10s %6.1f%% %10s %12s", TIME(scope->time),
                100 * share_of_threads(printer, scope->time), TIME(scope->own_time),
                COUNT(scope->count));
-        end_row(scope->where ? arena_format(&printer->stats->trace.arena, "%s, line %s",
-                                            scope->name, scope->where)
-                             : scope->name);
+        const char *where = scope->where ? path_name(scope->where) : "";
+        end_row(strstr(scope->name, where)
+                    ? scope->name
+                    : arena_format(&printer->stats->trace.arena, "%s (%s)", scope->name, where));
     }
 }
 

@@ -102,6 +102,7 @@ def test_garbage_counters_get_no_total_and_every_lock_is_counted(perfcamp):
     assert named(stats["counters"])["PAPI_L3_TCM"]["useful"] is None
     assert any("PAPI_L3_TCM has no total" in warning for warning in stats["warnings"])
     assert sum(lock["acquisitions"] for lock in stats["locks"]) == 28569
+    assert named(stats["functions"])["GetPixelBlue"]["where"] == "pixel-accessor.h:92"
     assert named(stats["time_by_state"])["Not created"]["time_ns"] / 3 == pytest.approx(5.04e9, abs=1e7)
 
 
@@ -140,7 +141,7 @@ def test_score_p_archives(perfcamp, name):
     assert (stats["communications"], stats["message_bytes"], stats["warnings"]) == (16, 8355840, [])
     counts = {row["name"]: row["count"] for row in stats["calls"] + stats["functions"]}
     assert counts == {region: 16 if region in ("MPI_Send", "MPI_Recv") else 2 for region in regions}
-    assert stats["functions"][0]["where"] == "5 (ping-pong.c)"
+    assert stats["functions"][0]["where"].endswith("/score-p/ping-pong.c:5")
 
     lines, times, open_at, pairs = records(perfcamp / "t.prv"), Counter(), {}, Counter()
     for kind, _, _, task, _, time, *rest in lines:

@@ -266,3 +266,9 @@ def test_a_partial_trace_says_why(perfcamp, stats):
 
 def test_clocks_that_disagree_are_pointed_out(stats):
     assert "arrive before they are sent" in stats(SMALL.replace("100:600:4096", "100:399:4096"))["warnings"][0]
+
+
+def test_the_dependences_of_tasks_are_no_traffic(stats):
+    found = stats(SMALL + "3:1:1:1:1:700:700:2:1:1:2:800:800:0:60000024\n")
+    assert (found["communications"], found["task_dependences"]) == (2, 1)
+    assert found["message_matrix"] == stats(SMALL)["message_matrix"]

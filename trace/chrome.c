@@ -189,7 +189,8 @@ static void write_events(struct chrome *chrome, const struct trace_events *event
 
 static void write_message_end(struct chrome *chrome, const char *phase, uint32_t thread,
                               int64_t time, const struct trace_message *message) {
-    begin_event(chrome, phase, "\"message\"", thread, TRACK_STATES, time);
+    const char *name = message_is_dependence(message) ? "\"dependence\"" : "\"message\"";
+    begin_event(chrome, phase, name, thread, TRACK_STATES, time);
     put_integer(chrome, ",\"cat\":\"message\",\"bp\":\"e\",\"id\":", chrome->messages);
     put_integer(chrome, ",\"args\":{\"bytes\":", message->size);
     put_integer(chrome, ",\"tag\":", message->tag);
@@ -205,9 +206,9 @@ static int write_records(struct chrome *chrome, struct trace_reader *reader, str
         if (record.kind == RECORD_EVENTS) write_events(chrome, &record.events);
         if (record.kind != RECORD_MESSAGE) continue;
         /* An arrow ends in the state that holds its time, which is to be the one that waited. */
-        int64_t arrival =
-            message->physical_receive - (message->physical_receive > message->logical_send &&
-                                         message->physical_receive > message->logical_receive);
+        int64_t arrival = message->physical_receive;
+        arrival -= !message_is_dependence(message) && arrival > message->logical_send &&
+                   arrival > message->logical_receive;
         chrome->messages++;
         write_message_end(chrome, "s", message->from.thread, message->logical_send, message);
         write_message_end(chrome, "f", message->to.thread, arrival, message);

@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "trace/trace.h"
 #include "trace/vocabulary.h"
 
 struct standard_state {
@@ -44,4 +45,9 @@ const struct standard_value *standard_call_named(const char *name);
 
 static inline bool type_is_mpi_call(uint32_t type) {
     return type >= PRV_MPI_POINT_TO_POINT && type <= PRV_MPI_IO;
+}
+
+/* Whether it only says that an OpenMP task had to follow something, and carries no data. */
+static inline bool message_is_dependence(const struct trace_message *message) {
+    return !message->size && (message->tag == TAG_TASK_CREATED || message->tag == TAG_TASK_DEPENDS);
 }

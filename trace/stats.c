@@ -89,8 +89,9 @@ static void conclude_scopes(struct trace_stats *stats, const struct tally *tally
         struct trace_pair opening = tally->scopes->openings.at[i];
         if (!scope.time.count && !scope.time.time) continue;
         scope.time.name = scope_name(trace, opening);
-        if (scope.line.type)
-            scope.time.where = labels_value(&trace->labels, scope.line.type, scope.line.value);
+        struct file_line place = trace_file_line(trace, scope.line);
+        scope.time.where =
+            place.line ? arena_format(&trace->arena, "%s:%u", place.file, place.line) : place.file;
         struct scope_times *list =
             event_role(opening.type) == ROLE_CALL ? &stats->calls : &stats->functions;
         *ARENA_APPEND(&trace->arena, list) = scope.time;

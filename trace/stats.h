@@ -43,7 +43,7 @@ struct state_time {
 /* A call or a function. Its own time leaves out the calls and functions within it. */
 struct scope_time {
     const char *name;
-    const char *where; /* its file and line, or NULL */
+    const char *where; /* "file:line", the file alone, or NULL */
     int64_t count, time, own_time;
 };
 
@@ -78,7 +78,8 @@ struct trace_stats {
     struct window window; /* ends with the trace at the latest */
     int64_t duration;     /* of the window */
     int64_t state_records, event_records, event_pairs, messages, message_bytes;
-    int64_t *running; /* by thread */
+    int64_t dependences; /* of OpenMP tasks; they count as messages, but not as traffic */
+    int64_t *running;    /* by thread */
 
     struct efficiencies efficiencies;
     /* Only for MPI with threads: the same for each task's first thread outside MPI, and what the

@@ -157,6 +157,11 @@ static void add_events(struct tally *tally, const struct trace_events *events) {
 static void add_message(struct tally *tally, const struct trace_message *message) {
     if (!window_has(tally->window, message->logical_send)) return;
     struct trace_stats *stats = tally->stats;
+    stats->messages++;
+    if (message_is_dependence(message)) {
+        stats->dependences++;
+        return;
+    }
     uint32_t from = stats->trace.threads.at[message->from.thread].task;
     uint32_t to = stats->trace.threads.at[message->to.thread].task;
     size_t number = numbering_add(&tally->traffic_numbers, from, to);
@@ -164,7 +169,6 @@ static void add_message(struct tally *tally, const struct trace_message *message
         *ARENA_APPEND(&stats->trace.arena, &stats->traffic) =
             (struct traffic){.from = from, .to = to};
     stats->traffic.at[number].messages++;
-    stats->messages++;
     add_saturating(&stats->traffic.at[number].bytes, message->size);
     add_saturating(&stats->message_bytes, message->size);
     tally->early_messages += message->physical_receive < message->logical_send;

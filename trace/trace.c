@@ -98,6 +98,20 @@ const char *trace_counter_name(struct trace *trace, uint32_t type) {
     return description ? arena_text_n(&trace->arena, label, (size_t)(description - label)) : label;
 }
 
+struct file_line trace_file_line(struct trace *trace, struct trace_pair pair) {
+    const char *label = pair.value ? labels_value(&trace->labels, pair.type, pair.value) : NULL;
+    if (!label) return (struct file_line){0};
+    char *rest;
+    uint32_t line = (uint32_t)strtoul(label, &rest, 10);
+    if (rest > label && text_starts(rest, " ("))
+        return (struct file_line){arena_text_n(&trace->arena, rest + 2, strcspn(rest + 2, ",)")),
+                                  line};
+    const char *colon = strrchr(label, ':');
+    line = colon ? (uint32_t)strtoul(colon + 1, &rest, 10) : 0;
+    if (!line || *rest) return (struct file_line){label, 0};
+    return (struct file_line){arena_text_n(&trace->arena, label, (size_t)(colon - label)), line};
+}
+
 const char *trace_node_name(struct arena *arena, const struct trace *trace, size_t node) {
     const char *name = trace->nodes.at[node].name;
     return name ? name : arena_format(arena, "node%zu", node + 1);

@@ -125,6 +125,15 @@ struct trace_message {
     int64_t size, tag;
 };
 
+struct file_line {
+    const char *file; /* NULL if unknown */
+    uint32_t line;    /* 0 if unknown */
+};
+
+/* What the label of an event such as PRV_USER_FUNCTION + PRV_LINE says: "pixel.h:92", or in
+ * Extrae's traces "92 (pixel.h, libimage.so)". */
+struct file_line trace_file_line(struct trace *trace, struct trace_pair pair);
+
 enum trace_record_kind { RECORD_STATE = 1, RECORD_EVENTS = 2, RECORD_MESSAGE = 3 };
 
 struct trace_record {

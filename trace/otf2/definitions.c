@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/file.h"
 #include "core/text.h"
 #include "trace/glossary.h"
 
@@ -124,8 +123,8 @@ static OTF2_CallbackCode on_region(void *context, OTF2_RegionRef self, OTF2_Stri
                               .state = state_of_region(role, paradigm),
                               .is_mpi = paradigm == OTF2_PARADIGM_MPI};
     if (line)
-        region->where = arena_format(&definitions->trace->arena, "%u (%s)", line,
-                                     path_name(string(definitions, file)));
+        region->where =
+            arena_format(&definitions->trace->arena, "%s:%u", string(definitions, file), line);
     if (region->is_mpi)
         region->opening =
             (struct trace_pair){PRV_MPI_OTHER, (int64_t)self + FIRST_UNKNOWN_MPI_CALL};

@@ -85,21 +85,15 @@ static OTF2_RegionRole role_of(struct trace_pair opening) {
 }
 
 static void define_region(struct definer *definer, OTF2_RegionRef region) {
-    struct trace_pair opening = definer->export->regions.at[region],
-                      place = definer->export->lines.at[region];
-    /* The label of a place reads "92 (pixel.h)", or "92 (pixel.h, libimage.so)". */
-    const char *label =
-        place.type ? labels_value(&definer->trace->labels, place.type, place.value) : NULL;
-    const char *file = label ? strchr(label, '(') : NULL;
-    uint32_t line = file ? (uint32_t)strtoul(label, NULL, 10) : 0;
+    struct trace_pair opening = definer->export->regions.at[region];
+    struct file_line place = trace_file_line(definer->trace, definer->export->lines.at[region]);
     OTF2_StringRef name = string(definer, "%s", scope_name(definer->trace, opening));
     OTF2_GlobalDefWriter_WriteRegion(
         definer->out, region, name, name,
         string(definer, REGION_DESCRIPTION "%u:%" PRId64, opening.type, opening.value),
         role_of(opening), paradigm_of(opening.type), OTF2_REGION_FLAG_NONE,
-        line ? string(definer, "%.*s", (int)strcspn(file + 1, ",)"), file + 1)
-             : OTF2_UNDEFINED_STRING,
-        line, line);
+        place.file ? string(definer, "%s", place.file) : OTF2_UNDEFINED_STRING, place.line,
+        place.line);
 }
 
 static void define_group(struct definer *definer, OTF2_GroupRef group, OTF2_GroupType type,

@@ -166,7 +166,8 @@ static int sort_by_thread(struct walk *walk, struct trace_reader *reader, struct
     struct trace_record record;
     const struct trace_message *message = &record.message;
     int more;
-    for (size_t messages = 0; (more = trace_read(reader, &record, err)) > 0;) {
+    size_t messages = 0, dependences = 0;
+    while ((more = trace_read(reader, &record, err)) > 0) {
         if (record.kind == RECORD_STATE) {
             if (record.state.begin < record.state.end)
                 schedule(walk, steps, record.state.place, record.state.begin, STEP_STATE, &record);
@@ -175,6 +176,8 @@ static int sort_by_thread(struct walk *walk, struct trace_reader *reader, struct
                 if (collective_operation(record.events.pairs[i]) != NO_OPERATION)
                     collectives_learn(walk->collectives, &record.events, i);
             schedule(walk, steps, record.events.place, record.events.time, STEP_EVENTS, &record);
+        } else if (message_is_dependence(message)) {
+            dependences++;
         } else {
             record.line = 0;
             schedule(walk, steps, message->from, message->logical_send, STEP_SEND, &record);
@@ -184,6 +187,11 @@ static int sort_by_thread(struct walk *walk, struct trace_reader *reader, struct
             schedule(walk, steps, message->to, message->physical_receive, STEP_RECEIVE, &record);
         }
     }
+    if (dependences)
+        trace_warn(
+            walk->export->trace,
+            "left out the dependences of OpenMP tasks (%zu), which OTF2 would show as MPI messages",
+            dependences);
     return more;
 }
 
