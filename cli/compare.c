@@ -74,7 +74,8 @@ static size_t summarise(struct arena *arena, struct changes changes, double thre
         counts[change->outcome]++;
         suspects += change->outcome >= OUTCOME_UNCLEAR && change->ratio > 1 + threshold;
     }
-    notice("B against A, at a threshold of %g%%: %zu slower, %zu faster, %zu the same, %zu unclear",
+    notice("configurations of B against A, at a threshold of %g%%: %zu slower, %zu faster, %zu the "
+           "same, %zu unclear",
            100 * threshold, counts[OUTCOME_SLOWER], counts[OUTCOME_FASTER], counts[OUTCOME_SAME],
            counts[OUTCOME_UNCLEAR]);
     if (counts[OUTCOME_UNJUDGED])

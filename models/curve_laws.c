@@ -39,14 +39,20 @@ static double core_seconds(const struct point *point) {
     return point->row->cores * point->row->runtime_s;
 }
 
-/* Of equally cheap configurations, the last has most cores and so is the fastest. */
+/* Of two that cost the same, the faster is the better buy. */
+static bool is_better_buy(double cost, const struct point *point, double other_cost,
+                          const struct point *other) {
+    return cost == other_cost ? point->speed > other->speed : cost < other_cost;
+}
+
 static void find_cheapest(struct curve_law *fitted) {
     struct points splits = fitted->curve->splits;
     fitted->fewest_node_hours = fitted->fewest_core_hours = splits.at;
     for (const struct point *point = splits.at; point < splits.at + splits.count; point++) {
-        if (point->node_hours <= fitted->fewest_node_hours->node_hours)
+        const struct point *nodes = fitted->fewest_node_hours, *cores = fitted->fewest_core_hours;
+        if (is_better_buy(point->node_hours, point, nodes->node_hours, nodes))
             fitted->fewest_node_hours = point;
-        if (core_seconds(point) <= core_seconds(fitted->fewest_core_hours))
+        if (is_better_buy(core_seconds(point), point, core_seconds(cores), cores))
             fitted->fewest_core_hours = point;
     }
 }

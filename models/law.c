@@ -1,7 +1,6 @@
 #include "models/law.h"
 
 #include <gsl/gsl_fit.h>
-#include <gsl/gsl_linalg.h>
 #include <math.h>
 
 enum { TERMS = 3, MOST_TIMINGS = 128, BENDS = 40 };
@@ -38,32 +37,29 @@ struct equations {
     double products[TERMS][TERMS], sums[TERMS];
 };
 
+static double determinant(const double *a, const double *b, const double *c) {
+    return a[0] * (b[1] * c[2] - b[2] * c[1]) - a[1] * (b[0] * c[2] - b[2] * c[0]) +
+           a[2] * (b[0] * c[1] - b[1] * c[0]);
+}
+
 /* Solve with only the terms in the bit set CHOSEN. Gives how much of the squared error that
- * removes, or 0 if the terms are not independent or a coefficient would be negative. */
+ * removes, or 0 if the terms are not independent or a coefficient would be negative. Rehearsals
+ * call this so often that Cramer's rule is worth writing out. */
 static double solve(const struct equations *equations, unsigned chosen, double found[TERMS]) {
-    double matrix[TERMS][TERMS], scale[TERMS];
-    for (size_t i = 0; i < TERMS; i++) {
-        if (chosen >> i & 1 && !equations->products[i][i]) return 0;
-        scale[i] = chosen >> i & 1 ? 1 / sqrt(equations->products[i][i]) : 0;
-    }
+    double matrix[TERMS][TERMS], sums[TERMS];
     for (size_t i = 0; i < TERMS; i++) {
         for (size_t j = 0; j < TERMS; j++)
-            matrix[i][j] = i == j ? 1 : equations->products[i][j] * scale[i] * scale[j];
-        found[i] = equations->sums[i] * scale[i];
+            matrix[i][j] = chosen >> i & chosen >> j & 1 ? equations->products[i][j] : i == j;
+        sums[i] = chosen >> i & 1 ? equations->sums[i] : 0;
     }
-    gsl_matrix_view factors = gsl_matrix_view_array(matrix[0], TERMS, TERMS);
-    gsl_vector_view solution = gsl_vector_view_array(found, TERMS);
-    gsl_permutation order = {TERMS, (size_t[TERMS]){0}};
-    int sign;
-    gsl_linalg_LU_decomp(&factors.matrix, &order, &sign);
-    if (!(gsl_linalg_LU_det(&factors.matrix, sign) > 1e-12)) return 0;
-    gsl_linalg_LU_svx(&factors.matrix, &order, &solution.vector);
-
-    double removed = 0;
+    double whole = determinant(matrix[0], matrix[1], matrix[2]), removed = 0;
+    if (!(whole > 1e-10 * matrix[0][0] * matrix[1][1] * matrix[2][2])) return 0;
+    found[0] = determinant(sums, matrix[1], matrix[2]) / whole;
+    found[1] = determinant(matrix[0], sums, matrix[2]) / whole;
+    found[2] = determinant(matrix[0], matrix[1], sums) / whole;
     for (size_t i = 0; i < TERMS; i++) {
-        found[i] *= scale[i];
         if (found[i] < 0) return 0;
-        removed += found[i] * equations->sums[i];
+        removed += found[i] * sums[i];
     }
     return removed;
 }
@@ -82,7 +78,8 @@ static double fit_coefficients(struct law *law, struct series series) {
         }
     }
     double most = 0, found[TERMS] = {0};
-    for (unsigned chosen = 1; chosen < 1 << TERMS; chosen++) {
+    unsigned subsets = equations.sums[2] ? 8 : equations.sums[1] ? 4 : 2;
+    for (unsigned chosen = 1; chosen < subsets; chosen++) {
         double removed = solve(&equations, chosen, found);
         if (removed <= most * (1 + 1e-10)) continue;
         most = removed;

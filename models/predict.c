@@ -13,18 +13,26 @@
 struct question {
     struct dataset_row row;
     struct atlas_curve curve;
+    struct situation_key kind;
     struct prediction *answer;
 };
 
 struct questions LIST_OF(struct question);
 
-/* Two queries for one new size may give it different work. */
+/* Curves that share rehearsals come together. Queries may give one new size different work. */
 static int by_curve(const void *a, const void *b) {
-    const struct atlas_curve *x = &((const struct question *)a)->curve;
-    const struct atlas_curve *y = &((const struct question *)b)->curve;
-    int order = memcmp(&x->address, &y->address, sizeof x->address);
-    double work = fmax(x->work, 0), other_work = fmax(y->work, 0);
+    const struct question *x = a, *y = b;
+    int order = memcmp(&x->kind, &y->kind, sizeof x->kind);
+    if (!order) order = memcmp(&x->curve.address, &y->curve.address, sizeof x->curve.address);
+    double work = fmax(x->curve.work, 0), other_work = fmax(y->curve.work, 0);
     return order ? order : (work > other_work) - (work < other_work);
+}
+
+static void locate(struct atlas *atlas, struct question *question) {
+    struct atlas_curve *curve = &question->curve;
+    *curve = atlas_locate(atlas, &question->row);
+    struct situation situation = {curve->address, acquaintance_of(atlas, curve), curve->series};
+    question->kind = situation_key(&situation, STAGE_THINNED);
 }
 
 static const struct dataset_row *measured_row(const struct dataset *dataset,
@@ -67,8 +75,7 @@ static void answer(struct arena *arena, struct judge *judge, const struct eviden
 static void answer_all(struct arena *arena, const struct dataset *dataset,
                        const struct indexes *rows, struct questions *questions) {
     struct judge judge = {.atlas = atlas_new(dataset, rows)};
-    for (size_t i = 0; i < questions->count; i++)
-        questions->at[i].curve = atlas_locate(judge.atlas, &questions->at[i].row);
+    for (size_t i = 0; i < questions->count; i++) locate(judge.atlas, &questions->at[i]);
     SORT(questions, by_curve);
     struct evidence *evidence = memory_new(1, sizeof *evidence);
     for (size_t i = 0; i < questions->count; i++) {

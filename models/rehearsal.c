@@ -144,16 +144,19 @@ static struct peers find_peers(struct atlas *atlas, const struct situation *situ
     return peers;
 }
 
+static bool is_played(enum stage stage, size_t given) {
+    if (stage == STAGE_ITSELF) return given >= RUNS_TO_VOUCH;
+    return stage == STAGE_ONE_BY_ONE ? given > 0 : given <= PATTERN_RUNS;
+}
+
 static void play(struct rehearsal *rehearsal, enum stage stage) {
     const struct situation *situation = rehearsal->situation;
-    size_t given = situation->given.count;
+    if (!is_played(stage, situation->given.count)) return;
     if (stage == STAGE_ITSELF) {
-        if (given >= RUNS_TO_VOUCH)
-            try_inner_runs(rehearsal, atlas_find(rehearsal->atlas, situation->address),
-                           OWN_RUNS_LEFT_OUT);
+        try_inner_runs(rehearsal, atlas_find(rehearsal->atlas, situation->address),
+                       OWN_RUNS_LEFT_OUT);
         return;
     }
-    if (stage == STAGE_ONE_BY_ONE ? !given : given > PATTERN_RUNS) return;
     struct peers peers = find_peers(rehearsal->atlas, situation, stage);
     for (; rehearsal->curve < peers.count; rehearsal->curve++) {
         const struct atlas_curve *peer = peers.at[rehearsal->curve];
@@ -174,13 +177,16 @@ void rehearse(struct trials *trials, struct atlas *atlas, const struct situation
     free(rehearsal.evidence);
 }
 
-struct situation_key situation_key(const struct situation *situation) {
-    const size_t *id = situation->address.id, given = situation->given.count;
-    struct situation_key key = {id[AXIS_MACHINE], .known = situation->known, .run_count = given};
-    if (prefers_own_app(situation) || given >= RUNS_TO_VOUCH) key.app = id[AXIS_APP];
-    if (given >= RUNS_TO_VOUCH) key.size = id[AXIS_SIZE], key.layout = id[AXIS_LAYOUT];
-    for (size_t i = 0; given <= PATTERN_RUNS && i < given; i++)
-        key.cores[i] = (int)situation->given.at[i].cores;
-    key.cores[PATTERN_RUNS - 1] = (int)top_of(situation->given);
+struct situation_key situation_key(const struct situation *situation, enum stage stage) {
+    struct series given = situation->given;
+    const size_t *id = situation->address.id;
+    struct situation_key key = {
+        .machine = id[AXIS_MACHINE], .known = situation->known, .top = (size_t)top_of(given)};
+    if (!is_played(stage, given.count)) return key;
+    if (prefers_own_app(situation) || stage == STAGE_ITSELF) key.app = id[AXIS_APP];
+    if (stage == STAGE_ITSELF) key.size = id[AXIS_SIZE], key.layout = id[AXIS_LAYOUT];
+    bool thinned = stage == STAGE_THINNED_HERE || stage == STAGE_THINNED;
+    for (size_t i = 0; thinned && i < given.count; i++) key.cores[i] = (int)given.at[i].cores;
+    key.played = true;
     return key;
 }

@@ -36,10 +36,12 @@ struct trials LIST_OF(struct trial);
 void rehearse(struct trials *trials, struct atlas *atlas, const struct situation *situation,
               enum stage stage);
 
-/* Situations with equal keys have equal trials. */
+/* Other curves are thinned to match one of at most this many runs. */
 enum { PATTERN_RUNS = 12 };
+
+/* Situations with equal keys for a stage have equal trials in it. A zeroed key has none. */
 struct situation_key {
-    size_t machine, app, size, layout, known, run_count;
+    size_t machine, known, top, played, app, size, layout;
     int cores[PATTERN_RUNS];
 };
-struct situation_key situation_key(const struct situation *situation);
+struct situation_key situation_key(const struct situation *situation, enum stage stage);

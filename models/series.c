@@ -36,6 +36,7 @@ bool series_covers(struct series series, double cores) {
 }
 
 double stretched(double cores, double stretch) {
+    if (stretch == 1) return cores;
     double product = cores * stretch, whole = rint(product);
     return fabs(product - whole) < 1e-9 * product ? whole : product;
 }
@@ -57,6 +58,7 @@ static struct timing trend_start(struct series series, struct timing end, double
 
 double series_amdahl(struct series series, double cores) {
     struct bracket around = series_bracket(series, cores);
+    if (around.low.cores == cores) return around.low.seconds;
     if (series_covers(series, cores))
         return bracket_blend(around, cores, core_seconds(around.low), core_seconds(around.high)) /
                cores;

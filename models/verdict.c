@@ -56,8 +56,12 @@ static struct sample take_sample(const struct hearing *hearing, enum stage stage
                                  enum method method, bool extrapolated) {
     struct judge *judge = hearing->judge;
     struct trials *trials = &judge->trials[stage];
-    if (!judge->played[stage]) rehearse(trials, judge->atlas, hearing->situation, stage);
-    judge->played[stage] = true;
+    struct situation_key key = situation_key(hearing->situation, stage);
+    if (memcmp(&key, &judge->rehearsed[stage], sizeof key) != 0) {
+        judge->rehearsed[stage] = key;
+        trials->count = 0;
+        rehearse(trials, judge->atlas, hearing->situation, stage);
+    }
     struct sample sample = {trials, stage, method, extrapolated, 0, 0};
     for (size_t i = 0, last = SIZE_MAX; i < trials->count; i++) {
         if (!is_in(&sample, &trials->at[i])) continue;
@@ -206,29 +210,21 @@ static struct finding deliberate(const struct hearing *hearing) {
     return isnan(finding.limit) || other.limit > finding.limit ? other : finding;
 }
 
-static void turn_to(struct judge *judge, const struct situation_key *key) {
-    if (memcmp(key, &judge->rehearsed, sizeof *key) == 0) return;
-    judge->rehearsed = *key;
-    for (enum stage stage = 0; stage < STAGES; stage++) {
-        judge->trials[stage].count = 0;
-        judge->played[stage] = false;
-    }
-}
-
 /* The finding for ESTIMATES, which is made once for all that are alike. */
 static struct finding find(struct judge *judge, const struct situation *situation,
                            const struct estimate estimates[METHODS]) {
     struct {
-        struct situation_key key;
+        struct situation_key keys[STAGES];
         uint32_t based, extrapolated;
-    } question = {.key = situation_key(situation)};
+    } question = {0};
+    for (enum stage stage = 0; stage < STAGES; stage++)
+        question.keys[stage] = situation_key(situation, stage);
     for (enum method method = 0; method < METHODS; method++) {
         question.based |= (uint32_t)(estimates[method].seconds > 0) << method;
         question.extrapolated |= (uint32_t)estimates[method].extrapolated << method;
     }
     size_t number = index_add_bytes(&judge->questions, &question, sizeof question);
     if (number == judge->findings.count) {
-        turn_to(judge, &question.key);
         struct finding finding = deliberate(&(struct hearing){judge, situation, estimates});
         *APPEND(&judge->findings) = finding;
     }

@@ -16,9 +16,8 @@ struct verdict {
 /* Remembers its rehearsals on one atlas. Zero all but the atlas. */
 struct judge {
     struct atlas *atlas;
-    struct situation_key rehearsed;
+    struct situation_key rehearsed[STAGES];
     struct trials trials[STAGES];
-    bool played[STAGES];
     struct index questions;
     struct LIST_OF(struct finding) findings;
 };

@@ -43,7 +43,6 @@ CASES = [
 # Where a floor is missed, these keep the miss from growing. docs/prediction.md names them.
 KNOWN_MISSES = {
     ("higher", MULTICORE, "a third of a machine"): dict(median=1.036),
-    ("higher", SPEC, "a whole machine"): dict(most_held=0.97),
     ("probed", SPEC, "a whole machine"): dict(p90=1.14),
 }
 
@@ -64,12 +63,12 @@ def measure(perfcamp, data, protocol, thinning):
 @pytest.mark.parametrize("protocol, name, thinning", CASES)
 def test_errors_and_intervals(perfcamp, protocol, name, thinning):
     median, p90, factor = FLOORS[protocol, name]
-    limits = dict(median=median, p90=p90, most_held=0.96)
+    limits = dict(median=median, p90=p90)
     limits.update(KNOWN_MISSES.get((protocol, name, thinning), {}))
     found = measure(perfcamp, public(name), protocol, thinning)
     assert found.median <= limits["median"]
     assert found.p90 <= limits["p90"]
-    assert 0.85 <= found.coverage <= limits["most_held"]
+    assert 0.85 <= found.coverage <= 0.96
     assert found.factor <= 1.1 * factor
     if thinning == "one curve":
         assert found.factor - 1 <= 1.1 * (factor - 1)
