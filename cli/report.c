@@ -14,12 +14,12 @@ static const char FOLDER[] = "results/report";
 
 /* In the order of the page, and of its findings. */
 static report_part *const PARTS[] = {
-    part_measured,
-
     /* How each application scales, and what to run it on. */
+    part_scaling,
     part_laws,
 
     /* Why it takes that long. */
+    part_derived,
 
     /* How well models explain and predict it. */
     part_study,

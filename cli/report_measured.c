@@ -6,7 +6,7 @@
 #include "report/measured.h"
 #include "report/overview.h"
 
-int part_measured(struct page *page, const struct dataset *dataset, struct error *err) {
+int part_scaling(struct page *page, const struct dataset *dataset, struct error *err) {
     (void)err;
     struct arena arena = {0};
     struct scaling scaling = scaling_analyse(&arena, dataset);
@@ -14,6 +14,14 @@ int part_measured(struct page *page, const struct dataset *dataset, struct error
     report_allocation(page, dataset, &scaling);
     report_contrasts(page, &scaling);
     report_energy(page, &scaling);
+    arena_clear(&arena);
+    return 0;
+}
+
+int part_derived(struct page *page, const struct dataset *dataset, struct error *err) {
+    (void)err;
+    struct arena arena = {0};
+    struct scaling scaling = scaling_analyse(&arena, dataset);
     struct derived derived = derive_metrics(&arena, dataset);
     report_derived(page, dataset, &scaling, &derived);
     arena_clear(&arena);

@@ -23,6 +23,11 @@ struct curve_list *leading_by_machine(struct page *page, const struct dataset *d
     return lists;
 }
 
+size_t look_of_application(const struct curve_list *leading, size_t place) {
+    bool few = curve_baseline(leading->at[leading->count - 1])->app_id < MOST_CURVES;
+    return few ? curve_baseline(leading->at[place])->app_id : place;
+}
+
 struct plot_series *plot_curve(struct page *page, struct plot *plot, const char *name,
                                const struct curve *curve, point_value *value_of,
                                const void *context) {
@@ -52,6 +57,7 @@ struct panel {
     const struct yardstick *yardstick;
     const struct curve *at[MOST_CURVES];
     const char *names[MOST_CURVES];
+    size_t looks[MOST_CURVES];
     size_t count;
 };
 
@@ -113,7 +119,7 @@ static void draw_panel(struct page *page, const struct panel *panel, enum quanti
         }
         struct plot_series *series =
             plot_curve(page, &plot, name, panel->at[i], quantity_of, &quantity);
-        if (series && is_one_curve_a_machine(panel)) series->look = first->machine_id;
+        if (series) series->look = panel->looks[i];
     }
 
     const char *figure = panel->yardstick->figure ? panel->yardstick->figure : "time";
@@ -159,6 +165,9 @@ void draw_scaling(struct page *page, const char *subject, const struct yardstick
             scales |= curves->at[next].points.count > 1;
         }
         if (!scales) continue;
+        bool by_machine = is_one_curve_a_machine(&panel);
+        for (size_t i = 0; i < panel.count; i++)
+            panel.looks[i] = by_machine ? curve_baseline(panel.at[i])->machine_id : i;
         draw_panel(page, &panel, VALUE);
         draw_panel(page, &panel, SPEEDUP);
         draw_panel(page, &panel, EFFICIENCY);
@@ -206,6 +215,7 @@ void draw_efficiencies(struct page *page, const char *machine, const struct curv
         if (curve->points.count < 2) continue;
 
         panel.names[panel.count] = name_application(page, curve);
+        panel.looks[panel.count] = look_of_application(curves, i);
         panel.at[panel.count++] = curve;
     }
     if (panel.count > 1) draw_panel(page, &panel, EFFICIENCY);

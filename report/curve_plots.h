@@ -13,6 +13,10 @@ struct curve_list LIST_OF(const struct curve *);
 struct curve_list *leading_by_machine(struct page *page, const struct dataset *dataset,
                                       const struct scaling *scaling);
 
+/* The look of one of a machine's leading curves. With few applications, it is the same everywhere.
+ */
+size_t look_of_application(const struct curve_list *leading, size_t place);
+
 /* Add CURVE to PLOT, whose x axis is cores, with heights from VALUE_OF. Doubtful times are hollow.
  * A curve with no value is not added, and gives NULL. */
 typedef double point_value(const struct point *point, const void *context);

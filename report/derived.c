@@ -60,7 +60,7 @@ static void draw(const struct section *section, const char *machine,
     for (size_t i = 0; i < MIN(curves->count, MOST_CURVES); i++) {
         struct plot_series *series = plot_curve(page, &plot, curve_baseline(curves->at[i])->app,
                                                 curves->at[i], value_at, &reading);
-        if (series) series->look = i;
+        if (series) series->look = look_of_application(curves, i);
     }
     if (curves->count > MOST_CURVES) plot.text.caption = "The first ten applications.";
     if (plot.series.count) plot_draw(page, &plot);

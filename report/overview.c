@@ -28,7 +28,7 @@ struct page *report_begin(const struct dataset *dataset) {
 
 void report_machines(struct page *page, const struct dataset *dataset) {
     if (!dataset->machines.count) return;
-    page_section(page, "Machines");
+    page_section(page, "Hardware");
     struct table table =
         table_begin(page, NULL,
                     &WORDS("Machine", ">Configurations", ">Cores per node", ">Clock (GHz)",
