@@ -231,6 +231,7 @@ def test_what_is_no_trace_is_refused(perfcamp, refusal):
     assert "t.prv:1: the file is empty" in refusal("")
     assert "t.prv:1: not a Paraver trace" in refusal("machine,app\n")
     assert "t.prv:2: the file ends before any record" in refusal(HEADER)
+    assert "carriage return alone" in refusal(SMALL.replace("\n", "\r"))
     assert "1 of the 7 communicators" in refusal(SMALL.replace("),1\n", "),7\n"))
     assert "t.prv:3: the line is longer than" in refusal(HEADER + "1" * (17 << 20))
     assert "No such file" in perfcamp("trace", "stats", "absent.prv", status=2).stderr

@@ -28,6 +28,9 @@ static bool accept(struct parser *parser, const char *text) {
 }
 
 static int refuse(const struct parser *parser, const char *expected) {
+    if (*parser->at == '\r')
+        return error_input(
+            parser->err, "lines end in a carriage return alone; save the file with Unix line ends");
     if (!*parser->at)
         return error_input(parser->err,
                            "the header stops where %s should be; is the file truncated?", expected);
