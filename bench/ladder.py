@@ -74,6 +74,8 @@ def main(folder: Path) -> None:
     for what, sizes in shapes.items():
         small, large = (simulate(folder / f"{size}", *size) for size in sizes)
         small_s, large_s = cost(small).wall_s, cost(large).wall_s
-        detail = f"{small_s:.1f} s on 10,000 rows; {large_s:.1f} s, {peak_mib(large):.0f} MiB on 100,000"
+        detail = (
+            f"{small_s:.1f} s on 10,000 rows; {large_s:.1f} s, {peak_mib(large):.0f} MiB on 100,000"
+        )
         result(f"report: time for ten times the {what}", large_s / small_s, detail, at_most=12)
     race_sklearn(folder)

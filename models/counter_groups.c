@@ -87,7 +87,7 @@ void counter_groups_find(struct arena *arena, struct ablation *ablation,
         if (counter == profiles->cycles) words_add(arena, &essential, names[counter]);
     }
     const struct dataset_machine *own = &profiles->dataset->machines.at[machine];
-    ablation->by_rotation = own->rotations.count && own->rotations.count < MOST_COUNTER_GROUPS;
+    ablation->by_rotation = own->rotations.count && own->rotations.count <= MOST_ROTATIONS_ABLATED;
     if (ablation->by_rotation)
         group_by_rotation(arena, ablation, profiles->dataset, own, &essential, &counters);
     else

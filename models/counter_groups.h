@@ -3,8 +3,6 @@
 
 #include "models/profiles.h"
 
-enum { MOST_COUNTER_GROUPS = 16 };
-
 /* Set the groups of ABLATION: the machine's rotations, or kinds of counter where those are not
  * known or are too many. */
 void counter_groups_find(struct arena *arena, struct ablation *ablation,

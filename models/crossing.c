@@ -96,20 +96,20 @@ static void learn_ratios(struct source *source, struct crossing *pair) {
 /* Each application's own median ratio, within a variant. */
 static void consult_oracle(struct source *source, struct crossing *pair) {
     struct index seen = {0};
-    struct LIST_OF(struct numbers) ratios = {0};
+    struct numbers *ratios = arena_new(&source->scratch, pair->trial.count, sizeof *ratios);
     size_t *group = arena_new(&source->scratch, pair->trial.count, sizeof *group);
     for (size_t i = 0; i < pair->trial.count; i++) {
         const struct dataset_row *row = pair->trial.rows[i];
         const char *key[] = {row->app, row->variant};
         group[i] = index_add_bytes(&seen, key, sizeof key);
-        if (group[i] == ratios.count) ARENA_APPEND(&source->scratch, &ratios);
-        *ARENA_APPEND(&source->scratch, &ratios.at[group[i]]) =
+
+        *ARENA_APPEND(&source->scratch, &ratios[group[i]]) =
             row->runtime_s / pair->source_rows[i]->runtime_s;
     }
+    for (size_t i = 0; i < seen.keys.count; i++) values_sort(ratios[i].at, ratios[i].count);
     index_clear(&seen);
-    for (size_t i = 0; i < ratios.count; i++) values_sort(ratios.at[i].at, ratios.at[i].count);
     for (size_t i = 0; i < pair->trial.count; i++) {
-        const struct numbers *own = &ratios.at[group[i]];
+        const struct numbers *own = &ratios[group[i]];
         pair->trial.predicted[BY_ORACLE][i] =
             pair->source_rows[i]->runtime_s * quantile_of_sorted(own->at, own->count, 0.5);
     }

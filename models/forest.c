@@ -189,7 +189,8 @@ static struct node draw_sample(struct grower *grower, gsl_rng *generator) {
         root.count += in_sample[i] = drawn[i].weight > 0;
     }
     struct feature *features = grower->features.at;
-    if (features) gsl_ran_shuffle(generator, features, grower->features.count, sizeof *features);
+    if (!features) return root;
+    gsl_ran_shuffle(generator, features, grower->features.count, sizeof *features);
     for (size_t f = 0; f < grower->features.count; f++) {
         uint32_t *end = features[f].order;
         for (const uint32_t *row = features[f].ascending, *last = row + count; row < last; row++) {

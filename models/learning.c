@@ -31,7 +31,8 @@ static struct lessons lessons_of(struct arena *arena, const struct task *task) {
     index_add(&variants, "");
     index_add(&variants, "default");
     struct lessons lessons = {0};
-    while (lessons.count < variants.keys.count) ARENA_APPEND(arena, &lessons);
+    ARENA_APPEND(arena, &lessons);
+    ARENA_APPEND(arena, &lessons);
     for (size_t i = 0; i < task->train.count; i++) {
         const struct example *example = &task->train.at[i];
         size_t variant = index_add(&variants, example->row->variant);
@@ -159,7 +160,7 @@ void median_held_out(const struct task *task, double *predicted) {
 }
 
 struct effort effort_for(const struct task *task, double share) {
-    /* In folds x rows x trees x columns: about a second of one core. */
+    /* In folds x rows x trees x columns: one or two seconds of one core. */
     const double allowance = 5e7 * share / (double)MAX(task->columns.count, 1);
     struct index apps = {0};
     for (size_t i = 0; i < task->train.count; i++) index_add(&apps, task->train.at[i].row->app);

@@ -86,17 +86,20 @@ static void table_of_sets(struct page *page, const struct ablation *ablation) {
 static void show_ablation(struct page *page, const struct ablation *ablation) {
     page_fold_begin(page, "Each set of counters on %s", ablation->machine);
     if (!ablation->by_rotation)
-        page_text(
-            page,
-            "No rotations.csv beside the dataset lists up to 15 rotations for this machine, so its "
-            "counters are grouped by kind, and their cost in node-hours is not known.");
+        page_text(page,
+                  "No rotations.csv beside the dataset lists this machine's rotations, or it has "
+                  "more than %d, so its counters are grouped by kind, and their cost in node-hours "
+                  "is not known.",
+                  MOST_ROTATIONS_ABLATED);
     table_of_groups(page, ablation);
     table_of_sets(page, ablation);
     if (!ablation->exhaustive)
         page_note(page,
                   "There are too many sets to try them all. These are each group alone, all but "
                   "each, and the best groups added one by one.");
-    note_on_effort(page, "these forests, which are scored on no more than 5,000 rows,",
+    note_on_effort(page,
+                   arena_format(page_arena(page), "these forests, which are scored on %s rows,",
+                                COUNT(ablation->constant_eta.accuracy.n)),
                    &ablation->effort);
     page_fold_end(page);
 }

@@ -153,10 +153,11 @@ static void table_of_machines(struct page *page, const struct study *study) {
 }
 
 static void state_findings(struct page *page, const struct study *study) {
-    size_t tried = 0, wins = 0, with_eta = 0;
+    size_t tried = 0, judged = 0, wins = 0, with_eta = 0;
     for (size_t i = 0; i < study->ladders.count; i++) {
         enum verdict verdict = verdict_on(&study->ladders.at[i].trial, BY_LEARNED_ETA);
         tried += verdict != VERDICT_UNTRIED;
+        judged += verdict != VERDICT_UNTRIED && verdict != VERDICT_TOO_FEW;
         wins += verdict == VERDICT_WINS;
         with_eta += study->ladders.at[i].eta.n > 0;
     }
@@ -166,10 +167,15 @@ static void state_findings(struct page *page, const struct study *study) {
             "No machine has both cycle counts (PAPI_TOT_CYC) and a clock_ghz in machines.csv, "
             "or else CPU times (cpu_s), so rungs 2 to 4 are missing.");
     if (tried > MOST_UNFOLDED) {
-        page_finding(page, TOPIC,
-                     "In explaining finished runs, the learned model clearly beats a "
-                     "constant eta on %s of %s machines.",
-                     wins ? COUNT(wins) : "none", COUNT(tried));
+        if (judged)
+            page_finding(
+                page, TOPIC,
+                "In explaining finished runs, the learned model clearly beats a constant eta on %s "
+                "of the %s machine%s with enough applications to be judged on this page.",
+                wins ? COUNT(wins) : "none", COUNT(judged), text_plural(judged));
+        else
+            page_text(page, "There are too few applications to show that the learned model beats a "
+                            "constant eta.");
         return;
     }
     for (size_t i = 0; i < study->ladders.count; i++) {

@@ -64,9 +64,10 @@ static int read_rotation(const struct entry *entry, struct error *err) {
 
 static struct dataset_machine *machine_called(struct dataset *dataset, const char *name) {
     size_t place = dataset_find_machine(dataset, name);
-    for (size_t i = 0; place == DATASET_NONE && i < dataset->machines.count; i++)
-        if (strcasecmp(dataset->machines.at[i].name, name) == 0) place = i;
-    return place == DATASET_NONE ? NULL : &dataset->machines.at[place];
+    if (place != DATASET_NONE) return &dataset->machines.at[place];
+    for (size_t i = 0; i < dataset->machines.count; i++)
+        if (strcasecmp(dataset->machines.at[i].name, name) == 0) return &dataset->machines.at[i];
+    return NULL;
 }
 
 static int read_beside(struct dataset *dataset, const char *name, const struct words *needed,

@@ -28,7 +28,7 @@ static bool is_row_number(const char *name) {
 /* NAME in capitals or in lower case, with underscores between its words. */
 static const char *respelt(struct arena *arena, const char *name, int (*letter_case)(int)) {
     char *copy = arena_text(arena, name);
-    for (char *c = copy; *c; c++) *c = *c == ' ' ? '_' : (char)letter_case((unsigned char)*c);
+    for (char *c = copy; *c; c++) *c = (char)letter_case(*c == ' ' ? '_' : (unsigned char)*c);
     return copy;
 }
 

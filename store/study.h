@@ -79,6 +79,8 @@ struct ladder {
     double correlation; /* of the logarithms of analytic time and runtime */
 };
 
+enum { MOST_ROTATIONS_ABLATED = 15 };
+
 struct counter_group {
     const char *name;
     struct words counters;

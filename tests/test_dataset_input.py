@@ -36,7 +36,9 @@ SAVED = {
     "excel": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "old mac": CLEAN.replace("\n", "\r"),
     "continental": "sep=;\n" + continental(CLEAN),
-    "grouped thousands": continental(CLEAN).replace("1512,25", "1.512,25").replace(";70000", ";70.000"),
+    "grouped thousands": continental(CLEAN)
+    .replace("1512,25", "1.512,25")
+    .replace(";70000", ";70.000"),
     "tabs": CLEAN.replace(",", "\t"),
     "spaces": CLEAN.replace(",", " , "),
     "title and blank rows": 'My "runs", March\n,,,\n\n' + CLEAN.replace("\nm,lj", "\n,,,\n\nm,lj"),
@@ -45,7 +47,9 @@ SAVED = {
     "two files joined": joined(HEADER, [*LINES[:2], HEADER, *LINES[2:]]),
     "capitals": joined(HEADER.upper(), LINES).replace("PERF::FAULTS", "perf::faults"),
     "words": joined(HEADER.replace("_", " ").title().replace("Perf::F", "perf::f"), LINES),
-    "columns reversed": "".join(",".join(line.split(",")[::-1]) + "\n" for line in CLEAN.splitlines()),
+    "columns reversed": "".join(
+        ",".join(line.split(",")[::-1]) + "\n" for line in CLEAN.splitlines()
+    ),
     "notes": joined(HEADER + ",Notes", [line + ',"ok,\nsaid ""Jo"""' for line in LINES]),
     "pandas": numbered("").replace(",200,", ",200.0,").replace("500000,", "500000.0,"),
     "pandas twice": numbered("Unnamed: 0"),
@@ -87,7 +91,10 @@ def test_a_saved_machine_table_reads_like_a_clean_one(perfcamp):
 @pytest.mark.parametrize(
     "old, new, message",
     [
-        *(("800.5", time, f'runs.csv:3: runtime_s is "{time}"') for time in ["0", "-1", "inf", "NaN", "NA", "", "3 s"]),
+        *(
+            ("800.5", time, f'runs.csv:3: runtime_s is "{time}"')
+            for time in ["0", "-1", "inf", "NaN", "NA", "", "3 s"]
+        ),
         (",2,2,1,800.5", ",2.5,2,1,800.5", 'runs.csv:3: cores is "2.5"; expected a whole number'),
         (",500000,", ",-1,", 'runs.csv:2: DRAM_READS is "-1"; a count cannot be negative'),
         (",500000,", ",#REF!,", 'runs.csv:2: DRAM_READS is "#REF!"'),
@@ -121,7 +128,9 @@ def test_a_clock_in_megahertz_is_refused(perfcamp):
 
 
 def test_repeated_configurations_count_as_their_median(perfcamp):
-    repeats = [LINES[3].replace("0.75", time).replace(",,", ",2250000000,") for time in ("0.8", "7")]
+    repeats = [
+        LINES[3].replace("0.75", time).replace(",,", ",2250000000,") for time in ("0.8", "7")
+    ]
     said = report_on(perfcamp, joined(HEADER, LINES + repeats)).stderr
     assert "runs.csv:6: the same configuration as line 5" in said
     (*_, last) = rows = perfcamp.csv("results/report/ladder_predictions.csv")
@@ -134,4 +143,6 @@ def test_one_configuration_at_two_frequencies_is_refused(perfcamp):
 
 
 def test_names_that_differ_only_in_case_are_pointed_out(perfcamp):
-    assert '"LJ" and "lj" are kept apart' in report_on(perfcamp, CLEAN.replace("lj", "LJ", 1)).stderr
+    assert (
+        '"LJ" and "lj" are kept apart' in report_on(perfcamp, CLEAN.replace("lj", "LJ", 1)).stderr
+    )

@@ -135,7 +135,9 @@ def test_the_ablation_finds_the_rotation_that_matters(perfcamp):
     assert len(sets) == 8
     assert all(("rotation 3" in cells["groups"]) == (cells["as_good"] == "yes") for cells in sets)
     assert "rotation 1 + rotation 3 explain runtime as well as all 4" in report.text
-    verdicts = [cells["Without it, the forest is"] for cells in report.table("Without it, the forest is")]
+    verdicts = [
+        cells["Without it, the forest is"] for cells in report.table("Without it, the forest is")
+    ]
     assert verdicts == ["not possible", "as good", "worse", "as good"]
     hours = sum(cells["runtime_s"] for cells in rows) / 3600
     assert float(sets[-1]["node_hours"]) == pytest.approx(4 * hours)
@@ -144,7 +146,10 @@ def test_the_ablation_finds_the_rotation_that_matters(perfcamp):
 
 def test_many_rotations_are_searched_and_not_enumerated(perfcamp):
     noise, extra = random.Random(2), [f"EVENT_{number}" for number in range(5, 10)]
-    rows = [{**cells, **{name: noise.randrange(10**9) for name in extra}} for cells in simulated(apps=12)]
+    rows = [
+        {**cells, **{name: noise.randrange(10**9) for name in extra}}
+        for cells in simulated(apps=12)
+    ]
     report = study(perfcamp, rows, {**ROTATIONS, **{int(name[-1]): [name] for name in extra}})
     assert 17 <= len(report.csv("ablation")) <= 24 and "too many sets" in report.text
     assert report.csv("ablation", as_good="yes")[0]["groups"] == "rotation 1 + rotation 3"
@@ -157,7 +162,10 @@ def test_without_rotations_counters_are_grouped_by_kind(perfcamp):
 
 def test_the_explanation_transfers_and_the_diagnostics_see_the_clock(perfcamp):
     report = study(perfcamp, simulated("ab", apps=12))
-    pooled = {cells["predictor"]: float(cells["median"]) for cells in report.csv("accuracy", experiment="crossmachine", source="all")}
+    pooled = {
+        cells["predictor"]: float(cells["median"])
+        for cells in report.csv("accuracy", experiment="crossmachine", source="all")
+    }
     assert pooled["source-learned-eta"] < 1.05 and pooled["source-constant-eta"] > 1.2
     assert pooled["unchanged"] == pytest.approx(1.25, rel=0.01)
     assert pooled["clock"] < 1.03 and pooled["source-cycles"] < 1.06
@@ -171,14 +179,22 @@ def test_the_explanation_transfers_and_the_diagnostics_see_the_clock(perfcamp):
 def test_static_features_need_three_targets(perfcamp, machines, identified):
     report = study(perfcamp, simulated(machines, apps=5))
     assert ("static features cannot be identified" not in report.text) == identified
-    assert len(report.csv("crossmachine", predictor="static-ratios")) == len(machines) * (len(machines) - 1) + 1
+    assert (
+        len(report.csv("crossmachine", predictor="static-ratios"))
+        == len(machines) * (len(machines) - 1) + 1
+    )
 
 
 def test_rows_match_on_their_whole_configuration(perfcamp):
     rows = [row(8, 10, machine=machine, app=app) for machine in "ab" for app in "xy"]
     rows += [row(64, 4, machine="a", app="x", nodes=2), row(64, 1, machine="a", app="x", nodes=8)]
     rows += [row(64, 3, machine="b", app="x")]
-    for difference in [dict(size="other"), dict(variant="gcc"), dict(threads=2), dict(flags="older-build")]:
+    for difference in [
+        dict(size="other"),
+        dict(variant="gcc"),
+        dict(threads=2),
+        dict(flags="older-build"),
+    ]:
         rows += [row(16, 5, machine="b", app="x", **difference)]
     report = study(perfcamp, rows + [row(16, 5, machine="a", app="x")], cores_per_node=(64, 64))
     matches = report.csv("crossmachine_predictions", source="a")
@@ -190,7 +206,10 @@ def test_rows_match_on_their_whole_configuration(perfcamp):
 
 def test_models_do_not_mix_variants(perfcamp):
     def predictions(report):
-        return [report.csv(name, variant="default") for name in ("ladder_predictions", "crossmachine_predictions")]
+        return [
+            report.csv(name, variant="default")
+            for name in ("ladder_predictions", "crossmachine_predictions")
+        ]
 
     rows = simulated("ab")
     expected = predictions(study(perfcamp, rows))
@@ -199,13 +218,16 @@ def test_models_do_not_mix_variants(perfcamp):
     report = study(perfcamp, rows + slow + own)
     assert predictions(report) == expected
     usual, slower, lone = (
-        report.numbers("ladder_predictions", "rung0_s", app="app0", variant=variant) for variant in ("default", "slow", "own")
+        report.numbers("ladder_predictions", "rung0_s", app="app0", variant=variant)
+        for variant in ("default", "slow", "own")
     )
     assert slower == pytest.approx([9 * seconds for seconds in usual]) and lone == usual
 
 
 def test_cpu_time_stands_in_for_cycles(perfcamp):
-    rows = [row(cores, 10, machine="a", app=app, cpu_s=8 * cores) for app in "xy" for cores in (1, 2)]
+    rows = [
+        row(cores, 10, machine="a", app=app, cpu_s=8 * cores) for app in "xy" for cores in (1, 2)
+    ]
     report = study(perfcamp, rows)
     assert medians(report)[2:] == pytest.approx([1.25, 1, 1])
     assert "CPU time stands in for cycles" in report.text
@@ -252,14 +274,19 @@ def test_many_applications_are_subsampled_but_closed_forms_stay_exact(perfcamp):
     report = study(perfcamp, rows)
     assert "Subsampled" in report.text and medians(report)[4] < 1.05
     expected = [
-        statistics.median(other["runtime_s"] for other in rows if other["app"] != cells["app"]) for cells in rows
+        statistics.median(other["runtime_s"] for other in rows if other["app"] != cells["app"])
+        for cells in rows
     ]
     assert report.numbers("ladder_predictions", "rung0_s") == pytest.approx(expected)
 
 
 @pytest.mark.slow
 def test_many_machines_are_paired_with_their_neighbours(perfcamp):
-    rows = [row(1, 1 + machine, machine=f"m{machine}", app=app) for machine in range(100) for app in "xy"]
+    rows = [
+        row(1, 1 + machine, machine=f"m{machine}", app=app)
+        for machine in range(100)
+        for app in "xy"
+    ]
     report = Report(perfcamp, rows)
     pairs = report.csv("crossmachine", predictor="unchanged")[:-1]
     assert len(pairs) == 2000 and len({cells["target"] for cells in pairs}) == 100

@@ -102,7 +102,9 @@ def test_forests_come_near_scikit_learns(public):
         (row,) = report.csv("accuracy", **where, predictor=predictor(label))
         assert row["n"] == count
         # Over nine seeds, scikit-learn's own rung 4 on broadwell runs from 1.30 to 1.45.
-        assert float(row["median"]) - 1 == pytest.approx(float(median) - 1, rel=0.3, abs=0.015), label
+        assert float(row["median"]) - 1 == pytest.approx(
+            float(median) - 1, rel=0.3, abs=0.015
+        ), label
 
 
 def test_the_chosen_model_is_no_worse_than_rung_3(public):
@@ -113,19 +115,29 @@ def test_the_chosen_model_is_no_worse_than_rung_3(public):
     )
     assert len(chosen) == {"broadwell-perf": 1, "multicore-scaling": 0, "spechpc-likwid": 2}[name]
     assert all(own <= other + 0.01 for own, other in zip(chosen, constant))
-    assert re.search("the learned model does not (clearly )?beat", report.summary.replace("\n  ", " "))
+    assert re.search(
+        "the learned model does not (clearly )?beat", report.summary.replace("\n  ", " ")
+    )
 
 
 @pytest.mark.slow
 def test_the_noise_floor(perfcamp):
     """A second series of runs, under another machine's name, predicts the first unchanged."""
     folder = sample("datasets/spechpc-likwid")
-    again = [{**row, "machine": row["machine"] + "-again"} for row in read_csv(folder / "repeats.csv")]
+    again = [
+        {**row, "machine": row["machine"] + "-again"} for row in read_csv(folder / "repeats.csv")
+    ]
     rows = [dict(list(row.items())[:8]) for row in read_csv(folder / "runs.csv") + again]
     report = Report(perfcamp, rows)
-    lines = [line for where, line in reference_lines("spechpc-likwid") if where.get("experiment") == "noise"]
+    lines = [
+        line
+        for where, line in reference_lines("spechpc-likwid")
+        if where.get("experiment") == "noise"
+    ]
     floors = [cells(line) for line in lines if "| exact |" in line]
     assert len(floors) == 2
     for machine, _, *expected in floors:
-        (row,) = report.csv("crossmachine", source=f"{machine}-again", target=machine, predictor="unchanged")
+        (row,) = report.csv(
+            "crossmachine", source=f"{machine}-again", target=machine, predictor="unchanged"
+        )
         assert factors(row) == expected
