@@ -79,7 +79,7 @@ static void put_scores(struct csv_writer *csv, const char *experiment, const str
         csv_put_text(csv, experiment);
         put_machines(csv, trial);
         csv_put_text(csv, PREDICTORS[p].name);
-        csv_put_text(csv, predictor_kind(p));
+        csv_put_text(csv, predictor_kind((enum predictor)p));
         put_factors(csv, accuracy);
         struct probe_cost cost = {NAN, NAN};
         if (costs && p >= BY_LOW_PROBE) cost = costs[(p - BY_LOW_PROBE) % PROBE_CHOICES];
