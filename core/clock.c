@@ -1,7 +1,5 @@
 #include "core/clock.h"
 
-#include <time.h>
-
 static double read_clock(clockid_t clock) {
     struct timespec now;
     clock_gettime(clock, &now);
@@ -16,7 +14,12 @@ double clock_unix_time(void) {
     return read_clock(CLOCK_REALTIME);
 }
 
-void clock_sleep(double seconds) {
+struct timespec clock_span(double seconds) {
     time_t whole = (time_t)seconds;
-    nanosleep(&(struct timespec){whole, (long)((seconds - (double)whole) * 1e9)}, NULL);
+    return (struct timespec){whole, (long)((seconds - (double)whole) * 1e9)};
+}
+
+void clock_sleep(double seconds) {
+    struct timespec span = clock_span(seconds);
+    nanosleep(&span, NULL);
 }

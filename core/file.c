@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <glob.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -154,4 +155,16 @@ int file_replace(const char *path, const char *text, struct error *err) {
     if (!replacement_begin(&file, path, err)) return -1;
     fputs(text, file.stream);
     return replacement_commit(&file, err);
+}
+
+void folder_match(struct arena *arena, struct words *paths, const char *folder,
+                  const char *wildcard) {
+    char *literal = arena_new(arena, 2 * strlen(folder) + 1, 1);
+    for (char *out = literal; *folder; *out++ = *folder++)
+        if (strchr("\\*?[", *folder)) *out++ = '\\';
+    glob_t found;
+    if (glob(arena_format(arena, "%s/%s", literal, wildcard), 0, NULL, &found) != 0) return;
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        words_add(arena, paths, arena_text(arena, found.gl_pathv[i]));
+    globfree(&found);
 }

@@ -46,3 +46,7 @@ void replacement_abandon(struct replacement *file);
 
 /* Replace PATH by TEXT. */
 int file_replace(const char *path, const char *text, struct error *err);
+
+/* Add the sorted paths in FOLDER that WILDCARD matches. */
+void folder_match(struct arena *arena, struct words *paths, const char *folder,
+                  const char *wildcard);

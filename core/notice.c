@@ -28,3 +28,7 @@ void notice_progress(const char *what, size_t done, size_t total) {
     if (clock_seconds() - last_shown >= PROGRESS_INTERVAL_S)
         notice("%s: %zu of %zu", what, done, total);
 }
+
+void notice_count(const char *what, size_t done) {
+    if (clock_seconds() - last_shown >= PROGRESS_INTERVAL_S) notice("%s: %zu", what, done);
+}

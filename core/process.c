@@ -101,10 +101,6 @@ int process_capture(struct arena *arena, const struct process *process, double t
     return result;
 }
 
-int process_status(int wait_status) {
-    return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
-}
-
 static bool is_executable(const char *path) {
     return file_exists(path) && access(path, X_OK) == 0;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
-#include <sys/types.h>
+#include <sys/wait.h>
 
 #include "core/words.h"
 
@@ -28,7 +28,9 @@ int process_capture(struct arena *arena, const struct process *process, double t
                     struct process_output *output, struct error *err);
 
 /* A wait status as a shell gives it: the exit code, or 128 plus the signal. */
-int process_status(int wait_status);
+static inline int process_status(int wait_status) {
+    return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}
 
 /* The executable that NAME means with SEARCH_PATH as PATH, or NULL. */
 const char *process_find(struct arena *arena, const char *name, const char *search_path);

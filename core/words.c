@@ -91,6 +91,15 @@ const char *words_quoted(struct arena *arena, const struct words *words) {
     return words_join(arena, &quoted, " ");
 }
 
+const char *text_replace(struct arena *arena, const char *text, const char *old, const char *new) {
+    if (!strstr(text, old)) return text;
+    struct words parts = {0};
+    for (const char *found; (found = strstr(text, old)); text = found + strlen(old))
+        words_add(arena, &parts, arena_text_n(arena, text, (size_t)(found - text)));
+    words_add(arena, &parts, text);
+    return words_join(arena, &parts, new);
+}
+
 char **words_vector(struct arena *arena, const struct words *words) {
     char **vector = arena_new(arena, words->count + 1, sizeof *vector);
     for (size_t i = 0; i < words->count; i++) vector[i] = (char *)words->at[i];

@@ -31,5 +31,8 @@ int words_split(struct arena *arena, struct words *words, const char *line, stru
 const char *word_quoted(struct arena *arena, const char *word);
 const char *words_quoted(struct arena *arena, const struct words *words);
 
+/* TEXT with each OLD changed to NEW. It is TEXT itself where there is none. */
+const char *text_replace(struct arena *arena, const char *text, const char *old, const char *new);
+
 /* The array that ends in NULL, for exec. */
 char **words_vector(struct arena *arena, const struct words *words);

@@ -1,0 +1,12 @@
+/* Patterns that are looked for in a program's output: POSIX extended expressions, plus \d. */
+#pragma once
+
+#include <regex.h>
+
+#include "core/arena.h"
+
+/* The caller ends REGEX with regfree(), unless this fails. No match crosses a line end. */
+int pattern_compile(regex_t *regex, const char *pattern, struct error *err);
+
+/* A pattern that matches just TEXT. */
+const char *pattern_literal(struct arena *arena, const char *text);

@@ -1,0 +1,24 @@
+/* The fixed columns of the tables that merge writes. docs/results.md says what they mean. */
+#pragma once
+
+#include <ctype.h>
+#include <stdbool.h>
+#include <string.h>
+
+/* No other column has such a name, so a figure can never pass for a counter. */
+static inline bool column_is_counter(const char *name) {
+    return isupper((unsigned char)name[0]) || strstr(name, "::");
+}
+
+#define DATASET_COLUMNS                                                                            \
+    "machine,app,size,nodes,cores,ranks,threads,runtime_s,variant,runs,spread,cpu_s,pinned,work,"  \
+    "size_per_rank,max_rss_mib,energy_j,frequency_ghz,metric,metric_better,flags"
+
+#define CAMPAIGN_KEY_COLUMNS "machine,campaign,app,size,nodes,cores,ranks,threads,variant"
+
+#define RUN_COLUMNS                                                                                \
+    CAMPAIGN_KEY_COLUMNS ",rotation,repeat,status,runtime_s,cpu_s,max_rss_mib,energy_j,"           \
+                         "rank_min_s,rank_median_s,exit_status,cause,detail,pinned,flags,attempt," \
+                         "started,host,run,binary,log"
+
+#define GAP_COLUMNS CAMPAIGN_KEY_COLUMNS ",missing_runs,cause,detail,log,rerun"

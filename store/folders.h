@@ -1,0 +1,18 @@
+/* Where things lie under results/. */
+#pragma once
+
+#include "core/words.h"
+
+#define RESULTS "results"
+
+struct campaign_key {
+    const char *machine, *campaign;
+};
+struct campaign_keys LIST_OF(struct campaign_key);
+
+/* results/MACHINE/CAMPAIGN/NAME, from the working folder. */
+const char *campaign_path(struct arena *arena, struct campaign_key key, const char *name);
+
+/* Add the campaigns that have a folder. A NULL in WANTED matches all. */
+int campaigns_list(struct arena *arena, struct campaign_key wanted, struct campaign_keys *keys,
+                   struct error *err);

@@ -1,0 +1,267 @@
+#include "store/ledger.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+#include "core/hash.h"
+#include "core/median.h"
+#include "core/text.h"
+#include "store/program.h"
+
+/* A launcher may take this long to start and end a run. */
+enum { LAUNCH_ALLOWANCE_S = 3 };
+static const double ALLOWANCE_FOR_NOISE = 1.25;
+
+enum precision { PRECISION_UNKNOWN, PRECISE, IMPRECISE };
+
+struct history {
+    const char *binary, *program, *host; /* of the latest record that names a binary */
+    double binary_started;
+    enum precision precision;
+    int good_runs;
+    double total_wall_s, longest_wall_s;
+};
+
+struct ledger {
+    const struct plan *plan;
+    struct index run_ids, configuration_ids, seen, texts;
+    size_t *latest; /* each run's last attempt in `attempts`, or INDEX_NONE */
+    struct LIST_OF(struct attempt) attempts;
+    struct history *histories;
+    struct record_reader reader;
+    double latest_start, campaign_node_hours, plan_node_hours;
+};
+
+bool attempts_fail_alike(const struct attempt *a, const struct attempt *b) {
+    return text_equal(a->cause, b->cause) && !islessgreater(a->exit_status, b->exit_status);
+}
+
+struct ledger *ledger_new(const struct plan *plan) {
+    struct ledger *ledger = memory_new(1, sizeof *ledger);
+    ledger->plan = plan;
+    ledger->latest = memory_new(plan->runs.count, sizeof *ledger->latest);
+    ledger->histories = memory_new(plan->configurations.count, sizeof *ledger->histories);
+    for (size_t run = 0; run < plan->runs.count; run++) {
+        index_add_bytes(&ledger->run_ids, &(uint64_t){plan_run_id(plan, run)}, sizeof(uint64_t));
+        ledger->latest[run] = INDEX_NONE;
+    }
+    for (size_t i = 0; i < plan->configurations.count; i++)
+        index_add(&ledger->configuration_ids, plan->configurations.at[i].id);
+    return ledger;
+}
+
+void ledger_free(struct ledger *ledger) {
+    if (!ledger) return;
+    index_clear(&ledger->run_ids);
+    index_clear(&ledger->configuration_ids);
+    index_clear(&ledger->seen);
+    index_clear(&ledger->texts);
+    record_reader_clear(&ledger->reader);
+    free(ledger->latest);
+    free(ledger->attempts.at);
+    free(ledger->histories);
+    free(ledger);
+}
+
+static bool is_new(struct ledger *ledger, const struct record *record) {
+    uint64_t identity = hash_words(0, &WORDS(record->campaign, record->run));
+    identity = hash_integer(identity, (uint64_t)llround(record->started * 1e6));
+    identity = hash_integer(identity, (uint64_t)record->attempt);
+    size_t known = ledger->seen.keys.count;
+    return index_add_bytes(&ledger->seen, &identity, sizeof identity) == known;
+}
+
+static void add_attempt(struct ledger *ledger, size_t run, const struct record *record) {
+    struct index *texts = &ledger->texts;
+    *APPEND(&ledger->attempts) = (struct attempt){.status = record->status,
+                                                  .number = record->attempt,
+                                                  .uncounted = record->uncounted.count > 0,
+                                                  .started = record->started,
+                                                  .runtime_s = record->runtime_s,
+                                                  .wall_s = record->wall_s,
+                                                  .exit_status = record->exit_status,
+                                                  .cause = index_intern(texts, record->cause),
+                                                  .detail = index_intern(texts, record->detail),
+                                                  .log = index_intern(texts, record->log),
+                                                  .binary = index_intern(texts, record->binary),
+                                                  .earlier = ledger->latest[run]};
+    ledger->latest[run] = ledger->attempts.count - 1;
+}
+
+size_t ledger_find(const struct ledger *ledger, const char *run) {
+    uint64_t id = strtoull(run, NULL, 16);
+    return index_find_bytes(&ledger->run_ids, &id, sizeof id);
+}
+
+void ledger_add(struct ledger *ledger, const struct record *record) {
+    if (!is_new(ledger, record)) return;
+    bool ours = text_equal(record->campaign, ledger->plan->campaign);
+    if (ours && record->charged_s > 0) {
+        double node_hours = record->charged_s * record->at.nodes / 3600;
+        ledger->campaign_node_hours += node_hours;
+        if (text_equal(record->plan, ledger->plan->id)) ledger->plan_node_hours += node_hours;
+    }
+    size_t configuration = index_find(&ledger->configuration_ids, record->definition);
+    if (configuration == INDEX_NONE) return;
+    struct history *history = &ledger->histories[configuration];
+    if (record->status == RUN_OK && record->wall_s > 0) {
+        history->good_runs++;
+        history->total_wall_s += record->wall_s;
+        history->longest_wall_s = fmax(history->longest_wall_s, record->wall_s);
+    }
+    if (!ours) return;
+    history->precision = PRECISION_UNKNOWN;
+    ledger->latest_start = fmax(ledger->latest_start, record->started);
+    if (record->binary && record->started >= history->binary_started) {
+        history->binary = index_intern(&ledger->texts, record->binary);
+        history->program = index_intern(&ledger->texts, record->program);
+        history->host = index_intern(&ledger->texts, record->host);
+        history->binary_started = record->started;
+    }
+    size_t run = ledger_find(ledger, record->run);
+    if (run != INDEX_NONE) add_attempt(ledger, run, record);
+}
+
+static int add_record(const struct record *record, void *ledger, struct error *err) {
+    (void)err;
+    ledger_add(ledger, record);
+    return 0;
+}
+
+int ledger_read_machine(struct ledger *ledger, struct error *err) {
+    struct arena arena = {0};
+    struct campaign_keys keys = {0};
+    int result =
+        campaigns_list(&arena, (struct campaign_key){ledger->plan->machine.name, NULL}, &keys, err);
+    for (size_t i = 0; result == 0 && i < keys.count; i++) {
+        struct record_reader reader = {0};
+        result = records_read(&reader, keys.at[i], add_record, ledger, err);
+        record_reader_clear(&reader);
+    }
+    arena_clear(&arena);
+    return result;
+}
+
+int ledger_read(struct ledger *ledger, struct error *err) {
+    return records_read(&ledger->reader, plan_key(ledger->plan), add_record, ledger, err);
+}
+
+/* Login and compute nodes often have different files of one name in the system's folders. */
+static bool is_comparable_here(const struct history *history, const char *program) {
+    struct utsname here;
+    uname(&here);
+    return text_equal(history->host, here.nodename) ||
+           !(text_starts(program, "/usr/") || text_starts(program, "/bin/"));
+}
+
+void ledger_check_programs(struct ledger *ledger) {
+    struct program_hashes known = {0};
+    for (size_t i = 0; i < ledger->plan->configurations.count; i++) {
+        struct history *history = &ledger->histories[i];
+        if (!history->binary || !history->program) continue;
+        struct arena arena = {0};
+        const struct configuration *configuration = &ledger->plan->configurations.at[i];
+        struct words command = configuration_command(&arena, ledger->plan, configuration);
+        const char *program = command.at[0][0] == '/' ? command.at[0] : history->program;
+        const char *now = is_comparable_here(history, program)
+                              ? program_hash(&arena, &known, program, &command)
+                              : NULL;
+        if (now) history->binary = index_intern(&ledger->texts, now);
+        history->precision = PRECISION_UNKNOWN;
+        arena_clear(&arena);
+    }
+    program_hashes_clear(&known);
+}
+
+const char *ledger_binary(const struct ledger *ledger, size_t configuration) {
+    return ledger->histories[configuration].binary;
+}
+
+const struct attempt *ledger_attempt(const struct ledger *ledger, size_t run) {
+    const char *binary = ledger->histories[ledger->plan->runs.at[run].configuration].binary;
+    const struct attempt *best = NULL;
+    for (size_t i = ledger->latest[run]; i != INDEX_NONE; i = ledger->attempts.at[i].earlier) {
+        const struct attempt *attempt = &ledger->attempts.at[i];
+        if (attempt->binary && attempt->binary != binary) continue;
+        if (!best ||
+            attempt_outranks(attempt->status, attempt->started, best->status, best->started))
+            best = attempt;
+    }
+    return best;
+}
+
+int ledger_next_attempt(const struct ledger *ledger, size_t run) {
+    int last = 0;
+    for (size_t i = ledger->latest[run]; i != INDEX_NONE; i = ledger->attempts.at[i].earlier)
+        if (ledger->attempts.at[i].number > last) last = ledger->attempts.at[i].number;
+    return last + 1;
+}
+
+static bool is_precise(struct ledger *ledger, size_t configuration) {
+    const struct plan *plan = ledger->plan;
+    struct history *history = &ledger->histories[configuration];
+    if (history->precision != PRECISION_UNKNOWN) return history->precision == PRECISE;
+    struct numbers times = {0};
+    for (size_t run = plan->first_runs.at[configuration];
+         run < plan->first_runs.at[configuration + 1]; run++) {
+        const struct attempt *attempt = ledger_attempt(ledger, run);
+        if (attempt && attempt->status == RUN_OK && !plan->runs.at[run].traced)
+            *APPEND(&times) = attempt->runtime_s;
+    }
+    double low, high;
+    bool precise = median_interval(times.at, times.count, &low, &high) &&
+                   high - low <= plan->policy.interval_width * median(times.at, times.count);
+    free(times.at);
+    history->precision = precise ? PRECISE : IMPRECISE;
+    return precise;
+}
+
+enum standing ledger_standing(struct ledger *ledger, size_t number) {
+    const struct attempt *attempt = ledger_attempt(ledger, number);
+    if (attempt)
+        return attempt->status == RUN_OK || attempt->status == RUN_SKIPPED ? STANDING_DONE
+                                                                           : STANDING_FAILED;
+    const struct run *run = &ledger->plan->runs.at[number];
+    bool optional = run->repeat >= ledger->plan->policy.repeats;
+    return optional && is_precise(ledger, (size_t)run->configuration) ? STANDING_UNNEEDED
+                                                                      : STANDING_PENDING;
+}
+
+bool ledger_wants(struct ledger *ledger, size_t run, double retry_before) {
+    const struct attempt *attempt = ledger_attempt(ledger, run);
+    if (!attempt) return ledger_standing(ledger, run) == STANDING_PENDING;
+    bool fell_short = attempt->status != RUN_OK || attempt->uncounted;
+    return fell_short && attempt->started <= fmax(retry_before, ledger->plan->retry_before);
+}
+
+double ledger_latest_start(const struct ledger *ledger) {
+    /* A little later, so that no rounding on its way to a job can make it earlier. */
+    return ledger->latest_start + 1e-4;
+}
+
+double ledger_expected_s(const struct ledger *ledger, size_t configuration) {
+    const struct history *history = &ledger->histories[configuration];
+    if (history->good_runs) return history->total_wall_s / history->good_runs;
+    return ledger->plan->configurations.at[configuration].expected_s;
+}
+
+double ledger_allowed_s(const struct ledger *ledger, size_t number) {
+    const struct history *history = &ledger->histories[number];
+    const struct configuration *configuration = &ledger->plan->configurations.at[number];
+    double seconds = configuration->timeout_s;
+    if (history->good_runs)
+        seconds = fmin(seconds, history->longest_wall_s * ALLOWANCE_FOR_NOISE);
+    else if (configuration->allowed_s > 0)
+        return configuration->allowed_s;
+    return seconds + LAUNCH_ALLOWANCE_S;
+}
+
+double ledger_campaign_node_hours(const struct ledger *ledger) {
+    return ledger->campaign_node_hours;
+}
+
+double ledger_plan_node_hours(const struct ledger *ledger) {
+    return ledger->plan_node_hours;
+}

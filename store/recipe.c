@@ -1,0 +1,191 @@
+#include "store/recipe.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/file.h"
+#include "core/pattern.h"
+#include "core/process.h"
+#include "core/text.h"
+#include "store/names.h"
+#include "store/placeholders.h"
+
+const char *const PLACEMENT_NAMES[] = {"compact", "spread-numa", "spread-l3", NULL};
+const char *const DIRECTION_NAMES[] = {"lower", "higher", NULL};
+static const char *const PARALLEL_NAMES[] = {"serial", "threads", "mpi", "hybrid", NULL};
+static const char *const RANK_RULES[] = {"any", "even", "power-of-two", "square", "cube", NULL};
+
+const char *recipe_title(struct arena *arena, const struct recipe *recipe) {
+    if (text_equal(recipe->variant, "default")) return recipe->name;
+    return arena_format(arena, "%s (%s)", recipe->name, recipe->variant);
+}
+
+bool recipe_uses_mpi(const struct recipe *recipe) {
+    return recipe->parallel == PARALLEL_MPI || recipe->parallel == PARALLEL_HYBRID;
+}
+
+const char *input_source(const struct input *input) {
+    return input->link ? input->link : input->copy ? input->copy : input->template;
+}
+
+const char *input_name(const struct input *input) {
+    return input->name ? input->name : path_name(input_source(input));
+}
+
+long long stack_bytes(const char *stack) {
+    static const char UNITS[] = "KMG";
+    if (strcasecmp(stack, "unlimited") == 0) return -1;
+    char *unit;
+    long long count = strtoll(stack, &unit, 10);
+    const char *found = strlen(unit) == 1 ? strchr(UNITS, toupper((unsigned char)*unit)) : NULL;
+    return found && count > 0 && count < 1 << 30 ? count << 10 * (found - UNITS + 1) : 0;
+}
+
+static int check_stack(struct arena *arena, const void *text, struct error *err) {
+    (void)arena;
+    if (stack_bytes(*(const char *const *)text)) return 0;
+    return error_input(err, "expected \"unlimited\", or a size in K, M or G such as \"512M\"");
+}
+
+static int check_words(struct arena *arena, const void *command, struct error *err) {
+    const struct words *words = command;
+    for (size_t i = 0; i < words->count; i++)
+        if (placeholders_check(arena, words->at[i], err) < 0) return -1;
+    return 0;
+}
+
+static int check_command(struct arena *arena, const void *command, struct error *err) {
+    const char *program = ((const struct words *)command)->at[0];
+    if (process_is_launcher(program))
+        return error_input(err,
+                           "perfcamp starts the ranks itself; drop %s and its flags, and set "
+                           "parallel = \"mpi\" or \"hybrid\"",
+                           program);
+    return check_words(arena, command, err);
+}
+
+static int check_sought(struct arena *arena, const void *value, struct error *err) {
+    const struct sought *sought = value;
+    if (sought->name && figure_name_check(arena, &sought->name, err) < 0) return -1;
+    struct placeholders any = {.size = "1", .variant = "a", .ranks = 1, .threads = 1, .nodes = 1};
+    regex_t regex;
+    if (pattern_compile(&regex, placeholders_fill_pattern(arena, &any, sought->pattern), err) < 0)
+        return -1;
+    size_t groups = regex.re_nsub;
+    regfree(&regex);
+    if (sought->name && !groups)
+        return error_input(err, "put parentheses round the number, as in \"Time: ([0-9.]+)\"");
+    return 0;
+}
+
+static int check_input(struct arena *arena, const void *value, struct error *err) {
+    const struct input *input = value;
+    if (!!input->link + !!input->copy + !!input->template + !!input->text != 1)
+        return error_input(err, "give each input one of link, copy, template and text");
+    if (input->text && !input->name) return error_input(err, "give a text input a name");
+    return input->text ? 0 : placeholders_check(arena, input_source(input), err);
+}
+
+#define COUNT .least = 1, .most = 10000000
+#define COUNTS .shape = SHAPE_LIST, COUNT
+#define SECONDS .least = 0.01, .most = 1e7
+#define LIST_WITH(schema) .shape = SHAPE_LIST, .inner = &(schema)
+
+static const struct schema SIZE_SCHEMA = {
+    .size = sizeof(struct size),
+    .shorthand = "name",
+    .fields =
+        (const struct field[]){{FIELD(size, name, TEXT), .required = true, .check = name_check},
+                               {FIELD(size, value, TEXT)},
+                               {FIELD(size, work, NUMBER), .least = 1e-30, .most = 1e30},
+                               {FIELD(size, timeout, NUMBER), SECONDS},
+                               {FIELD(size, min_ranks, INTEGER), COUNT},
+                               {FIELD(size, max_ranks, INTEGER), COUNT},
+                               {FIELD(size, cores, INTEGER), COUNTS},
+                               {FIELD(size, nodes, INTEGER), COUNTS},
+                               {0}}};
+
+static const struct schema TIMEOUT_SCHEMA = {
+    .size = sizeof(struct timeout_rule),
+    .fields =
+        (const struct field[]){{FIELD(timeout_rule, size, TEXT)},
+                               {FIELD(timeout_rule, nodes, INTEGER), COUNT},
+                               {FIELD(timeout_rule, seconds, NUMBER), SECONDS, .required = true},
+                               {0}}};
+
+static const struct schema SOUGHT_SCHEMA = {
+    .size = sizeof(struct sought),
+    .shorthand = "pattern",
+    .fields = (const struct field[]){{FIELD(sought, name, TEXT), .stored_only = true},
+                                     {FIELD(sought, pattern, TEXT), .required = true},
+                                     {FIELD(sought, file, TEXT), .check = inner_path_check},
+                                     {0}}};
+
+const struct schema METRIC_SCHEMA = {
+    .fields = (const struct field[]){
+        {FIELD(metric, figure, TEXT)},
+        {FIELD(metric, better, CHOICE), .choices = DIRECTION_NAMES, .required = true},
+        {0}}};
+
+static const struct schema INPUT_SCHEMA = {
+    .size = sizeof(struct input),
+    .shorthand = "link",
+    .fields = (const struct field[]){{FIELD(input, name, TEXT), .check = inner_path_check},
+                                     {FIELD(input, link, PATH)},
+                                     {FIELD(input, copy, PATH)},
+                                     {FIELD(input, template, PATH)},
+                                     {FIELD(input, text, TEXT)},
+                                     {0}}};
+
+static const struct schema STAGE_SCHEMA = {
+    .size = sizeof(struct stage),
+    .shorthand = "commands",
+    .fields = (const struct field[]){
+        {FIELD(stage, inputs, GROUP), LIST_WITH(INPUT_SCHEMA), .check = check_input},
+        {FIELD(stage, commands, COMMAND), .shape = SHAPE_LIST, .check = check_words},
+        {0}}};
+
+const struct schema RECIPE_SCHEMA = {
+    .size = sizeof(struct recipe),
+    .fields = (const struct field[]){
+        {FIELD(recipe, name, TEXT), .check = name_check},
+        {FIELD(recipe, variant, TEXT), .stored_only = true},
+        {FIELD(recipe, descriptor, TEXT)},
+        {FIELD(recipe, provided_by, TEXT)},
+        {FIELD(recipe, only_on, TEXT), .shape = SHAPE_LIST},
+        {FIELD(recipe, command, COMMAND), .check = check_command},
+        {FIELD(recipe, parallel, CHOICE), .choices = PARALLEL_NAMES},
+        LAUNCHER_FIELDS(recipe),
+        {FIELD(recipe, modules, TEXT), .shape = SHAPE_LIST, .check = name_check},
+        {FIELD(recipe, environment, GROUP), .shape = SHAPE_NAMED, .inner = &PAIR_SCHEMA,
+         .check = variable_check},
+        {FIELD(recipe, frequency_ghz, NUMBER), .least = 0.1, .most = 20},
+        {FIELD(recipe, stack, TEXT), .check = check_stack},
+        {"stdin", offsetof(struct recipe, standard_input), FIELD_TEXT, .check = name_check},
+        {FIELD(recipe, inputs, GROUP), LIST_WITH(INPUT_SCHEMA), .check = check_input},
+        {FIELD(recipe, setup, GROUP), LIST_WITH(STAGE_SCHEMA)},
+        {FIELD(recipe, trace, SWITCH)},
+        {FIELD(recipe, success, GROUP), LIST_WITH(SOUGHT_SCHEMA), .check = check_sought},
+        {FIELD(recipe, figures, GROUP), .shape = SHAPE_NAMED, .inner = &SOUGHT_SCHEMA,
+         .check = check_sought},
+        {FIELD(recipe, metric, GROUP), .inner = &METRIC_SCHEMA},
+        {FIELD(recipe, keep, TEXT), .shape = SHAPE_LIST, .check = inner_path_check},
+        {FIELD(recipe, sizes, GROUP), LIST_WITH(SIZE_SCHEMA)},
+        {FIELD(recipe, size_per_rank, SWITCH)},
+        {FIELD(recipe, work_exponent, NUMBER), .least = 0.1, .most = 10},
+        {FIELD(recipe, cores, INTEGER), COUNTS},
+        {FIELD(recipe, nodes, INTEGER), .shape = SHAPE_LIST, .least = 1, .most = 100000},
+        {FIELD(recipe, cores_per_node, INTEGER), COUNTS},
+        {FIELD(recipe, threads, INTEGER), COUNTS},
+        {FIELD(recipe, placement, CHOICE), .choices = PLACEMENT_NAMES},
+        {FIELD(recipe, smt, SWITCH)},
+        {FIELD(recipe, ranks, CHOICE), .choices = RANK_RULES},
+        {FIELD(recipe, min_ranks, INTEGER), COUNT},
+        {FIELD(recipe, max_ranks, INTEGER), COUNT},
+        {FIELD(recipe, max_grid_ratio, INTEGER), COUNT},
+        {FIELD(recipe, timeout, NUMBER), SECONDS},
+        {FIELD(recipe, timeouts, GROUP), LIST_WITH(TIMEOUT_SCHEMA)},
+        {"variants", .type = FIELD_LAYER},
+        {"machines", .type = FIELD_LAYER},
+        {0}}};
