@@ -1,0 +1,230 @@
+#include "runner/rank/watch.h"
+
+#include <dirent.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "core/children.h"
+#include "runner/rank/small_file.h"
+
+enum { MAX_MASKS = 2048 };
+
+/* Libraries' helper threads, and their brief visits to other CPUs, stay under these shares. */
+static const double MOST_CROWDED = 0.2, MOST_STRAYED = 0.25, WORKER_SHARE = 0.1;
+static const double LEAST_CROWDED_S = 0.01, LEAST_BUSY_S = 0.001;
+
+struct seen_mask {
+    struct mask mask;
+    int first_cpu;
+    bool inside, whole; /* within the rank's CPUs; all of them */
+    double cpu_s;
+    double total_now_s, busiest_now_s; /* since the previous look */
+    int busy_now;
+};
+
+struct sighting {
+    pid_t process, thread;
+    size_t mask;
+    double cpu_s;
+    bool busy, seen_again;
+};
+
+struct mask mask_of(const struct ints *cpus) {
+    struct mask mask = {0};
+    for (size_t i = 0; i < cpus->count; i++)
+        CPU_SET_S((size_t)cpus->at[i], sizeof mask, mask.parts);
+    return mask;
+}
+
+static bool has_cpu(const struct mask *mask, int cpu) {
+    return CPU_ISSET_S((size_t)cpu, sizeof *mask, mask->parts);
+}
+
+static size_t number_of_mask(struct watch *watch, const struct mask *mask) {
+    for (size_t i = 0; i < watch->masks.count; i++)
+        if (memcmp(&watch->masks.at[i].mask, mask, sizeof *mask) == 0 || i == MAX_MASKS) return i;
+    struct seen_mask *seen = APPEND(&watch->masks);
+    seen->mask = *mask;
+    while (seen->first_cpu < MAX_CPUS - 1 && !has_cpu(mask, seen->first_cpu)) seen->first_cpu++;
+    size_t planned = 0;
+    for (size_t i = 0; i < watch->planned->count; i++)
+        planned += has_cpu(mask, watch->planned->at[i]);
+    seen->inside = planned == (size_t)CPU_COUNT_S(sizeof *mask, mask->parts);
+    seen->whole = seen->inside && planned == watch->planned->count;
+    return watch->masks.count - 1;
+}
+
+static double cpu_seconds(pid_t process, pid_t thread) {
+    char text[64];
+    if (!small_file_read(text, sizeof text, "/proc/%d/task/%d/schedstat", process, thread))
+        return 0;
+    return strtod(text, NULL) * 1e-9;
+}
+
+static struct sightings sight_all(struct watch *watch) {
+    struct sightings threads = {0};
+    struct ints processes = {0};
+    *APPEND(&processes) = watch->root;
+    for (size_t p = 0; p < processes.count; p++) {
+        pid_t process = processes.at[p];
+        char path[32];
+        snprintf(path, sizeof path, "/proc/%d/task", process);
+        DIR *folder = opendir(path);
+        for (struct dirent *entry; folder && (entry = readdir(folder));) {
+            pid_t thread = atoi(entry->d_name);
+            struct mask mask = {0};
+            if (!thread || sched_getaffinity(thread, sizeof mask, mask.parts) < 0) continue;
+            *APPEND(&threads) = (struct sighting){process, thread, number_of_mask(watch, &mask),
+                                                  .cpu_s = cpu_seconds(process, thread)};
+            children_list(process, thread, &processes);
+        }
+        if (folder) closedir(folder);
+    }
+    free(processes.at);
+    return threads;
+}
+
+/* Threads keep their order from look to look, so the search starts at the same position. */
+static struct sighting *earlier_sighting(struct watch *watch, pid_t thread, size_t position) {
+    for (size_t i = 0; i < watch->threads.count; i++) {
+        struct sighting *earlier = &watch->threads.at[(position + i) % watch->threads.count];
+        if (earlier->thread == thread) return earlier;
+    }
+    return NULL;
+}
+
+/* Charge each thread's CPU time since the previous look to its mask. */
+static void charge(struct watch *watch, struct sightings *threads, double interval_s) {
+    for (size_t i = 0; i < watch->masks.count; i++) {
+        struct seen_mask *seen = &watch->masks.at[i];
+        seen->total_now_s = seen->busiest_now_s = seen->busy_now = 0;
+    }
+    bool astray = false;
+    for (size_t i = 0; i < threads->count; i++) {
+        struct sighting *now = &threads->at[i], *earlier = earlier_sighting(watch, now->thread, i);
+        struct seen_mask *seen = &watch->masks.at[now->mask];
+        double used_s = MAX(now->cpu_s - (earlier ? earlier->cpu_s : 0), 0);
+        if (earlier) earlier->seen_again = true;
+        now->busy = used_s > MAX(LEAST_BUSY_S, WORKER_SHARE * interval_s);
+        seen->cpu_s += used_s;
+        seen->total_now_s += used_s;
+        seen->busiest_now_s = MAX(seen->busiest_now_s, used_s);
+        seen->busy_now += now->busy;
+        astray |= !seen->inside;
+    }
+    if (astray && watch->was_astray) watch->strayed_s += interval_s;
+    watch->was_astray = astray;
+    for (size_t i = 0; i < watch->masks.count; i++) {
+        const struct seen_mask *seen = &watch->masks.at[i];
+        watch->cpu_s += seen->total_now_s;
+        if (seen->busy_now > 1) watch->crowded_s += seen->total_now_s - seen->busiest_now_s;
+    }
+}
+
+static bool cover_plan(const struct watch *watch, const struct sightings *threads) {
+    struct mask all = {0};
+    for (size_t i = 0; i < threads->count; i++)
+        CPU_OR_S(sizeof all, all.parts, all.parts, watch->masks.at[threads->at[i].mask].mask.parts);
+    for (size_t i = 0; i < watch->planned->count; i++)
+        if (!has_cpu(&all, watch->planned->at[i])) return false;
+    return true;
+}
+
+static bool has_busy_sibling(const struct sightings *threads, const struct sighting *thread) {
+    for (const struct sighting *other = threads->at; other < threads->at + threads->count; other++)
+        if (other != thread && other->busy && other->process == thread->process) return true;
+    return false;
+}
+
+/* A lone thread is left free: what it starts later would inherit its one CPU. */
+static void bind_loose_workers(struct watch *watch, struct sightings *threads) {
+    int *workers = memory_new(watch->planned->count, sizeof *workers);
+    for (size_t i = 0; i < watch->masks.count; i++)
+        for (size_t slot = 0; slot < watch->planned->count; slot++)
+            if (!watch->masks.at[i].whole &&
+                watch->masks.at[i].first_cpu == watch->planned->at[slot])
+                workers[slot] += watch->masks.at[i].busy_now;
+    for (struct sighting *thread = threads->at; thread < threads->at + threads->count; thread++) {
+        if (!thread->busy || !watch->masks.at[thread->mask].whole ||
+            !has_busy_sibling(threads, thread))
+            continue;
+        size_t emptiest = 0;
+        for (size_t slot = 1; slot < watch->planned->count; slot++)
+            if (workers[slot] < workers[emptiest]) emptiest = slot;
+        struct mask mask = mask_of(&(struct ints){&watch->planned->at[emptiest], 1, 0});
+        workers[emptiest] += sched_setaffinity(thread->thread, sizeof mask, mask.parts) == 0;
+    }
+    free(workers);
+}
+
+/* Whether a thread that was not seen again was last outside its rank's CPUs. */
+static void note_endings(struct watch *watch) {
+    for (size_t i = 0; i < watch->threads.count; i++) {
+        const struct sighting *thread = &watch->threads.at[i];
+        watch->ended_astray |= !thread->seen_again && !watch->masks.at[thread->mask].inside;
+    }
+}
+
+double watch_look(struct watch *watch, double elapsed_s) {
+    struct sightings threads = sight_all(watch);
+    charge(watch, &threads, elapsed_s - watch->looked_at_s);
+    note_endings(watch);
+    watch->covered |= cover_plan(watch, &threads);
+    watch->most_threads = MAX(watch->most_threads, threads.count);
+    bool loose = false;
+    for (size_t i = 0; i < watch->masks.count && watch->planned->count > 1; i++)
+        loose |= watch->masks.at[i].whole && watch->masks.at[i].busy_now;
+    if (loose && threads.count) bind_loose_workers(watch, &threads);
+    free(watch->threads.at);
+    watch->threads = threads;
+    watch->looked_at_s = elapsed_s;
+
+    /* Look more often while workers are still to come, or still to be bound. */
+    bool waiting = loose || (watch->planned->count > 1 && threads.count < watch->planned->count) ||
+                   !cover_plan(watch, &threads);
+    return MIN(MAX(elapsed_s / (waiting ? 5 : 1), 0.001), 1);
+}
+
+static enum binding judge(const struct watch *watch, double elapsed_s) {
+    if (watch->ended_astray || watch->strayed_s > MOST_STRAYED * elapsed_s) return BINDING_STRAYED;
+    if (watch->crowded_s > MAX(LEAST_CROWDED_S, MOST_CROWDED * watch->cpu_s))
+        return BINDING_CROWDED;
+    if (watch->covered) return BINDING_HELD;
+    return watch->most_threads >= watch->planned->count ? BINDING_CROWDED : BINDING_UNSEEN;
+}
+
+static int by_first_cpu(const void *a, const void *b) {
+    return ((const struct seen_mask *)a)->first_cpu - ((const struct seen_mask *)b)->first_cpu;
+}
+
+/* A mask of several CPUs is written with + between them. */
+static void write_masks(struct watch *watch, struct rank_report *report) {
+    double busiest_s = 0;
+    for (size_t i = 0; i < watch->masks.count; i++)
+        busiest_s = MAX(busiest_s, watch->masks.at[i].cpu_s);
+    SORT(&watch->masks, by_first_cpu);
+    FILE *out = memory_checked(fmemopen(report->masks, sizeof report->masks - 1, "w"));
+    const char *separator = "";
+    for (size_t i = 0; i < watch->masks.count; i++) {
+        const struct seen_mask *seen = &watch->masks.at[i];
+        bool planned = seen->inside && !seen->whole;
+        bool explains = !seen->inside && report->binding == BINDING_STRAYED;
+        if (!planned && !explains && seen->cpu_s < WORKER_SHARE * busiest_s) continue;
+        for (int cpu = seen->first_cpu; cpu < MAX_CPUS; cpu++)
+            if (has_cpu(&seen->mask, cpu))
+                fprintf(out, "%s%d", cpu == seen->first_cpu ? separator : "+", cpu);
+        separator = ",";
+    }
+    fclose(out);
+}
+
+void watch_finish(struct watch *watch, double elapsed_s, struct rank_report *report) {
+    watch_look(watch, elapsed_s);
+    note_endings(watch);
+    report->binding = judge(watch, elapsed_s);
+    write_masks(watch, report);
+    free(watch->masks.at);
+    free(watch->threads.at);
+}

@@ -1,0 +1,57 @@
+#include "runner/search.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+#include "core/text.h"
+
+/* How much of TEXT is an exponent, in C's form or Fortran's. */
+static size_t exponent_length(const char *text) {
+    if (!*text || !strchr("eEdD", *text)) return 0;
+    size_t sign = text[1] == '+' || text[1] == '-', digits = strspn(text + 1 + sign, "0123456789");
+    return digits ? 1 + sign + digits : 0;
+}
+
+/* "([0-9.]+)" is the usual pattern. It must not read 2.5e-05 as 2.5, 1,234 as 1, nor stumble on
+ * a full stop. */
+static double read_figure(const char *start, size_t length) {
+    char text[64];
+    if (start[length] == ',' && isdigit((unsigned char)start[length + 1]) &&
+        !memchr(start, '.', length))
+        return NAN;
+    length += exponent_length(start + length);
+    while (length && start[length - 1] == '.') length--;
+    if (length >= sizeof text) return NAN;
+    *(char *)mempcpy(text, start, length) = '\0';
+    char *fortran = strpbrk(text, "dD");
+    if (fortran) *fortran = 'e';
+    double figure;
+    return text_to_number(text_trim(text), &figure) ? figure : NAN;
+}
+
+static bool match_between(struct search *search, const char *lines, size_t start, size_t end,
+                          regmatch_t parts[2]) {
+    parts[0] = (regmatch_t){0, (regoff_t)(end - start)};
+    return regexec(&search->regex, lines + start, 2, parts, REG_STARTEND) == 0;
+}
+
+void search_lines(struct search *search, const char *lines, size_t length) {
+    regmatch_t parts[2];
+    bool is_figure = search->sought->name;
+    if ((search->found && !is_figure) || !match_between(search, lines, 0, length, parts)) return;
+    search->found = true;
+    /* Only the last match matters, and a program may print millions. */
+    for (size_t end = length; is_figure && end;) {
+        const char *line_end = memrchr(lines, '\n', end);
+        size_t start = line_end ? (size_t)(line_end - lines) + 1 : 0;
+        if (match_between(search, lines, start, end, parts)) {
+            regoff_t first = parts[1].rm_so;
+            search->figure =
+                first < 0 ? NAN
+                          : read_figure(lines + start + first, (size_t)(parts[1].rm_eo - first));
+            return;
+        }
+        end = start ? start - 1 : 0;
+    }
+}

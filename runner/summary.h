@@ -1,0 +1,13 @@
+/* From the ranks' reports to a record. */
+#pragma once
+
+#include "runner/launch.h"
+#include "store/record.h"
+
+/* Mark RECORD as failed, for CAUSE. */
+void record_fail(struct arena *arena, struct record *record, const char *cause, const char *format,
+                 ...) PRINTF_LIKE(4);
+
+/* Run LAUNCH, and fill in RECORD's status and all that was measured. False if this
+ * program was told to stop before the run could end well. */
+bool launch_into(struct arena *arena, const struct launch *launch, struct record *record);

@@ -1,0 +1,213 @@
+#include "runner/task.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "core/clock.h"
+#include "core/hash.h"
+#include "core/interrupt.h"
+#include "core/notice.h"
+#include "core/text.h"
+#include "runner/attempt.h"
+#include "runner/breaker.h"
+#include "store/claims.h"
+#include "store/journal.h"
+
+enum { CLOSING_S = 3, STORE_TRIES = 10, REFRESH_S = 20 };
+
+struct driver {
+    const struct plan *plan;
+    struct task_orders orders;
+    struct tally *tally;
+    struct node node;
+    struct ledger *ledger;
+    struct breaker *breaker;
+    struct journal journal;
+    struct trials trials;
+    struct indexes queue;
+    size_t position;
+    double charged_until, refreshed;
+};
+
+static void announce(const struct driver *driver, struct arena *arena,
+                     const struct record *record) {
+    if (record->status == RUN_SKIPPED) return;
+    const char *which = record->traced ? ", traced"
+                        : driver->plan->rotations.count > 1
+                            ? arena_format(arena, ", rotation %d", record->rotation)
+                            : "";
+    const char *how = record->status == RUN_OK
+                          ? arena_format(arena, "%.3g s%s%s", record->runtime_s,
+                                         record->pinned == PINNED_NO ? ", NOT PINNED" : "",
+                                         record->disturbed ? ", disturbed by other work" : "")
+                          : arena_format(arena, "FAILED: %s", record->detail);
+    notice("[%zu/%zu] %s%s: %s", driver->position + 1, driver->queue.count,
+           coordinates_describe(arena, &record->at), which, how);
+}
+
+/* A finished run has been paid for, so a full disk gets a while to clear. */
+static int store(struct driver *driver, struct record *record, struct error *err) {
+    double now = clock_seconds();
+    record->charged_s = round((now - driver->charged_until) * 1e6) / 1e6;
+    driver->charged_until = now;
+    for (int try = 1; journal_append(&driver->journal, record, err) < 0; try++) {
+        if (try < STORE_TRIES && !interrupt_await(1)) continue;
+        char *line = record_line(record);
+        notice("This record could not be stored. To keep it, put it in a file that ends in .jsonl "
+               "beside the others:\n%s",
+               text_trim(line));
+        free(line);
+        return -1;
+    }
+    ledger_add(driver->ledger, record);
+    return 0;
+}
+
+static int attempt_run(struct driver *driver, size_t run, double latest_start, struct error *err) {
+    if (journal_reserve(&driver->journal, err) < 0) return -1;
+    struct arena arena = {0};
+    const struct attempt *earlier = ledger_attempt(driver->ledger, run);
+    struct attempt_orders orders = {run,
+                                    ledger_next_attempt(driver->ledger, run),
+                                    breaker_objection(&arena, driver->breaker, run),
+                                    earlier && earlier->status == RUN_OK,
+                                    latest_start,
+                                    &driver->trials};
+    struct record record;
+    int end = attempt_make(&arena, &driver->node, &orders, &record, err);
+    if (end == ATTEMPT_RECORDED && store(driver, &record, err) < 0) end = -1;
+    if (end == ATTEMPT_RECORDED) {
+        announce(driver, &arena, &record);
+        const struct attempt *decided = ledger_attempt(driver->ledger, run);
+        if (decided) breaker_note(driver->breaker, run, decided);
+        ++*(record.status == RUN_OK        ? &driver->tally->good
+            : record.status == RUN_SKIPPED ? &driver->tally->skipped
+                                           : &driver->tally->failed);
+    }
+    driver->tally->done_before += end == ATTEMPT_POINTLESS;
+    driver->tally->left += end == ATTEMPT_PUT_OFF;
+    arena_clear(&arena);
+    return end < 0 ? -1 : 0;
+}
+
+static int take_turn(struct driver *driver, size_t run, struct error *err) {
+    const struct plan *plan = driver->plan;
+    /* Other tasks' runs may have made an adaptive repeat needless. */
+    if (plan->runs.at[run].repeat >= plan->policy.repeats && driver->node.in_job &&
+        clock_seconds() > driver->refreshed + REFRESH_S) {
+        if (ledger_read(driver->ledger, err) < 0) return -1;
+        driver->refreshed = clock_seconds();
+    }
+    if (!ledger_wants(driver->ledger, run, driver->orders.retry_before)) return 0;
+
+    double allowed_s = ledger_allowed_s(driver->ledger, (size_t)plan->runs.at[run].configuration);
+    double latest_start = driver->orders.deadline - CLOSING_S - allowed_s;
+    double cost = allowed_s * plan_configuration(plan, run)->at.nodes / 3600;
+    bool affordable =
+        plan->budget == 0 || ledger_plan_node_hours(driver->ledger) + cost <= plan->budget;
+    if (!interrupt_pending() && affordable && clock_seconds() <= latest_start)
+        return attempt_run(driver, run, latest_start, err);
+    driver->tally->left++;
+    return 0;
+}
+
+/* Claims come before the records are read: a run that is ours then was not finished unseen. */
+static void claim_runs(struct driver *driver, int claims) {
+    const struct plan *plan = driver->plan;
+    /* Outside a job, two runs at once would share this computer and falsify each other. */
+    if (!driver->node.in_job) claims_take_all(claims, "another perfcamp run on this machine");
+    for (size_t task = 0; task < plan->tasks.count; task++) {
+        if (driver->orders.task != ALL_TASKS && driver->orders.task != (int)task) continue;
+        for (size_t i = 0; i < plan->tasks.at[task].runs.count; i++) {
+            size_t run = (size_t)plan->tasks.at[task].runs.at[i];
+            if (!driver->node.in_job ||
+                claims_take(claims, hash_text(plan_run_id(plan, run), plan->campaign)))
+                *APPEND(&driver->queue) = run;
+            else
+                driver->tally->elsewhere++;
+        }
+    }
+}
+
+static bool was_held_back(const struct driver *driver, size_t run) {
+    const struct attempt *attempt = ledger_attempt(driver->ledger, run);
+    return attempt && text_equal(attempt->cause, CAUSE_HELD_BACK);
+}
+
+/* Runs that were held back go first, or the same failures would hold them back again. */
+static void keep_wanted(struct driver *driver) {
+    struct indexes wanted = {0};
+    for (int pass = 0; pass < 2; pass++)
+        for (size_t i = 0; i < driver->queue.count; i++) {
+            size_t run = driver->queue.at[i];
+            if (was_held_back(driver, run) == pass) continue;
+            enum standing standing = ledger_standing(driver->ledger, run);
+            if (ledger_wants(driver->ledger, run, driver->orders.retry_before))
+                *APPEND(&wanted) = run;
+            else if (standing != STANDING_UNNEEDED)
+                ++*(standing == STANDING_FAILED ? &driver->tally->failed_before
+                                                : &driver->tally->done_before);
+        }
+    free(driver->queue.at);
+    driver->queue = wanted;
+}
+
+/* In a job a wrong node is recorded, for status to show. Outside one, the user is here to tell. */
+static int check_computer(struct driver *driver, struct error *err) {
+    if (driver->node.in_job) return 0;
+    for (size_t i = 0; i < driver->queue.count; i++) {
+        const struct configuration *configuration =
+            plan_configuration(driver->plan, driver->queue.at[i]);
+        if (node_check_shape(&driver->node, err) < 0 ||
+            node_check_launcher(&driver->node, plan_recipe(driver->plan, configuration), err) < 0)
+            return -1;
+        if (configuration->at.nodes > 1 &&
+            plan_recipe(driver->plan, configuration)->launcher.kind != LAUNCH_MPIRUN)
+            return error_work(
+                err, "the plan has runs on %d nodes, and this is no Slurm job; use perfcamp submit",
+                configuration->at.nodes);
+    }
+    return 0;
+}
+
+static int drive(struct driver *driver, int claims, struct error *err) {
+    claim_runs(driver, claims);
+    if (!driver->node.in_job) driver->charged_until = clock_seconds();
+    if (ledger_read(driver->ledger, err) < 0) return -1;
+    ledger_check_programs(driver->ledger);
+    if (driver->orders.retry) driver->orders.retry_before = ledger_latest_start(driver->ledger);
+    keep_wanted(driver);
+    if (check_computer(driver, err) < 0) return -1;
+    driver->breaker = breaker_new(driver->plan, driver->ledger, driver->orders.retry_before);
+    interrupt_hold();
+    for (; driver->position < driver->queue.count; driver->position++)
+        if (take_turn(driver, driver->queue.at[driver->position], err) < 0) {
+            driver->tally->left += driver->queue.count - driver->position;
+            return error_context(
+                err, "stopping, with all finished runs kept; free some space and start again");
+        }
+    return 0;
+}
+
+int task_run(const struct plan *plan, const struct task_orders *orders, struct tally *tally,
+             struct error *err) {
+    *tally = (struct tally){0};
+    struct driver driver = {.plan = plan,
+                            .orders = *orders,
+                            .tally = tally,
+                            .ledger = ledger_new(plan),
+                            .journal.key = plan_key(plan),
+                            .charged_until = clock_seconds()};
+    int claims =
+        node_open(&driver.node, plan, err) < 0 ? -1 : claims_open(plan->machine.name, "run", err);
+    int result = claims < 0 ? -1 : drive(&driver, claims, err);
+    journal_close(&driver.journal);
+    if (claims >= 0) close(claims);
+    breaker_free(driver.breaker);
+    ledger_free(driver.ledger);
+    node_close(&driver.node);
+    arena_clear(&driver.trials.arena);
+    free(driver.queue.at);
+    return result;
+}
