@@ -17,6 +17,8 @@ struct command {
 int command_dispatch(const char *prefix, const struct command *commands, int argc, char **argv,
                      struct error *err);
 
+command_function command_plan, command_doctor, command_submit, command_run, command_status;
+command_function command_show, command_merge, command_measure;
 command_function command_compare;
 command_function command_predict;
 command_function command_report;

@@ -8,9 +8,17 @@
 #include "core/text.h"
 
 static const struct command COMMANDS[] = {
+    {"plan", command_plan, "write a campaign's plan and job scripts"},
+    {"doctor", command_doctor, "check that the plan will work"},
+    {"submit", command_submit, "hand Slurm what is left"},
+    {"run", command_run, "run what is left, here"},
+    {"status", command_status, "show progress, and why runs failed"},
+    {"show", command_show, "show one configuration's runs"},
+    {"merge", command_merge, "join the run records into results/dataset.csv"},
     {"report", command_report, "analyse the dataset, and write results/report/index.html"},
     {"predict", command_predict, "predict the times of runs that never happened"},
     {"compare", command_compare, "compare two datasets, machines, campaigns or variants"},
+    {"measure", command_measure, "run one command, pinned and counted"},
     {"trace", command_trace, "record, profile and convert traces"},
     {0},
 };

@@ -1,0 +1,164 @@
+#include "cli/plan_summary.h"
+
+#include <math.h>
+
+#include "core/notice.h"
+#include "core/text.h"
+#include "gen/pack.h"
+#include "store/json.h"
+
+/* Three figures, or all of a larger number. */
+static const char *amount(struct arena *arena, double number) {
+    return arena_format(arena, number < 100 ? "%.3g" : "%.0f", number);
+}
+
+const char *cost_text(struct arena *arena, const struct machine *machine, double node_hours) {
+    const struct machine_facts *facts = &machine->facts;
+    const char *text = arena_format(arena, "%s node-hours", amount(arena, node_hours));
+    if (text_equal(facts->charge_unit, UNKNOWN_FACTS.charge_unit)) return text;
+    return arena_format(arena, "%s (%s %s)", text,
+                        amount(arena, node_hours * facts->charge_per_node_hour),
+                        facts->charge_unit);
+}
+
+static size_t live_tasks(const struct plan *plan) {
+    size_t tasks = 0;
+    for (size_t i = 0; i < plan->arrays.count; i++)
+        if (!plan->arrays.at[i].spare) tasks += (size_t)plan->arrays.at[i].tasks;
+    return tasks;
+}
+
+static size_t omitted(const struct omissions *omissions) {
+    size_t count = 0;
+    for (size_t i = 0; i < omissions->count; i++) count += omissions->at[i].count;
+    return count;
+}
+
+static void warn(const struct plan *plan) {
+    if (plan->machine.topology.core_kinds > 1)
+        notice("warning: %s has cores of %d kinds, so equal core counts are not equal power.",
+               plan->machine.name, plan->machine.topology.core_kinds);
+    if (plan->machine.scheduler == SCHEDULER_SLURM && !plan->machine.slurm.account)
+        notice(
+            "No account is set. If your site needs one, plan with ACCOUNT=CODE (--account CODE),\n"
+            "or submit with: sbatch --account=CODE slurm/array.sh");
+}
+
+static void print_costs(struct plan *plan, const struct plan_summary *summary) {
+    struct arena *arena = &plan->arena;
+    size_t tasks = live_tasks(plan);
+    printf("  tasks     %zu\n", tasks);
+    for (size_t i = 0; i < summary->scripts.count; i++) {
+        const struct array *array = &plan->arrays.at[i];
+        printf("            %s: %d task%s on %d node%s, each for up to %d minutes\n",
+               summary->scripts.at[i], array->tasks, text_plural((size_t)array->tasks),
+               array->nodes, text_plural((size_t)array->nodes), array->minutes);
+    }
+    printf("  cost      at most %s%s\n", cost_text(arena, &plan->machine, plan_node_hours(plan)),
+           plan->budget > 0 ? ", within the budget" : ", if every task ran to its time limit");
+    struct estimate estimate = plan_estimate(plan);
+    if (estimate.known_runs)
+        printf("            by earlier records, about %s for %zu of the %zu runs left\n",
+               cost_text(arena, &plan->machine, estimate.node_hours), estimate.known_runs,
+               estimate.runs);
+    if (plan->machine.scheduler == SCHEDULER_NONE)
+        puts("Next: perfcamp run (or make run)");
+    else if (summary->scripts.count > 1 || tasks > (size_t)plan->machine.slurm.max_queued)
+        puts("Next: perfcamp submit (or make submit), which sends all the scripts as the queue "
+             "allows");
+    else
+        puts("Next: sbatch slurm/array.sh (or make submit)");
+}
+
+void print_plan(struct plan *plan, const struct plan_summary *summary) {
+    size_t configurations = plan->configurations.count, rotations = plan->rotations.count;
+    const struct policy *policy = &plan->policy;
+    printf("Plan %s: %s on %s\n", plan->id, plan->campaign, plan->machine.name);
+    printf("  runs      %zu: %zu configuration%s, %s, %s%d repeat%s\n", plan->runs.count,
+           configurations, text_plural(configurations),
+           rotations
+               ? arena_format(&plan->arena, "%zu rotation%s", rotations, text_plural(rotations))
+               : "timing only",
+           policy->max_repeats > policy->repeats ? "up to " : "", policy->max_repeats,
+           text_plural((size_t)policy->max_repeats));
+    if (summary->done) printf("            %zu are done already, and are kept\n", summary->done);
+    if (summary->failed)
+        printf("            %zu failed before, and wait for --retry\n", summary->failed);
+    if (summary->omissions.count)
+        printf("  left out  %zu combinations\n", omitted(&summary->omissions));
+    for (size_t i = 0; i < summary->omissions.count; i++) {
+        const struct omission *omission = &summary->omissions.at[i];
+        printf("  %8zu  %s: %s\n", omission->count, omission->app, omission->reason);
+    }
+    if (summary->done + summary->failed < plan->runs.count) {
+        print_costs(plan, summary);
+        fflush(stdout);
+        warn(plan);
+    } else {
+        puts("Nothing is left to run. Next: perfcamp merge (or make merge)");
+    }
+}
+
+void print_plan_json(struct plan *plan, const struct plan_summary *summary) {
+    json_t *rotations = json_array(), *left_out = json_array();
+    for (size_t i = 0; i < plan->rotations.count; i++)
+        json_array_append_new(rotations, json_from_words(&plan->rotations.at[i].events));
+    for (size_t i = 0; i < summary->omissions.count; i++) {
+        const struct omission *omission = &summary->omissions.at[i];
+        json_array_append_new(
+            left_out, json_pack("{s:o,s:s,s:I}", "app", json_from_text(omission->app), "reason",
+                                omission->reason, "count", (json_int_t)omission->count));
+    }
+    struct estimate estimate = plan_estimate(plan);
+    json_write_line(stdout,
+                    json_pack("{s:s,s:I,s:o,s:I,s:I,s:I,s:f,s:o,s:o,s:o}", "plan", plan->id,
+                              "configurations", (json_int_t)plan->configurations.count, "rotations",
+                              rotations, "runs", (json_int_t)plan->runs.count, "done",
+                              (json_int_t)summary->done, "tasks", (json_int_t)live_tasks(plan),
+                              "node_hours", plan_node_hours(plan), "expected_node_hours",
+                              json_from_number(
+                                  estimate.known_runs == estimate.runs ? estimate.node_hours : NAN),
+                              "scripts", json_from_words(&summary->scripts), "left_out", left_out));
+    warn(plan);
+}
+
+static void print_span(const char *what, int first, int last) {
+    if (first < 0) return;
+    printf(first == last ? "  %s %d" : "  %s %d-%d", what, first, last);
+}
+
+static int print_map(struct arena *arena, const struct plan *plan,
+                     const struct configuration *configuration, struct error *err) {
+    const struct recipe *recipe = plan_recipe(plan, configuration);
+    struct launch_shape shape;
+    if (configuration_shape(arena, plan, configuration, &plan->machine.topology, &shape, err) < 0)
+        return -1;
+    bool in_job = plan->machine.scheduler == SCHEDULER_SLURM;
+    struct words line =
+        launcher_line(arena, &recipe->launcher,
+                      launcher_choose(&recipe->launcher, in_job, recipe_uses_mpi(recipe)), &shape);
+    struct words command = configuration_command(arena, plan, configuration);
+    words_add_all(arena, &line, &command);
+    printf("%s  %s, %s\n  %s\n", configuration->id, coordinates_describe(arena, &configuration->at),
+           PLACEMENT_NAMES[recipe->placement], words_quoted(arena, &line));
+    int threads = shape.placement.threads;
+    for (int rank = 0; rank < shape.placement.ranks; rank++) {
+        struct placement own = {1, threads, shape.placement.cpus + rank * threads, 0, 0};
+        printf("  rank %d: CPU %s", rank, placement_map(arena, &own));
+        print_span("NUMA", own.cpus[0].numa, own.cpus[threads - 1].numa);
+        print_span("L3", own.cpus[0].l3, own.cpus[threads - 1].l3);
+        putchar('\n');
+    }
+    if (shape.nodes > 1) puts("  and the same on each further node");
+    return 0;
+}
+
+int print_maps(struct plan *plan, struct error *err) {
+    int result = 0;
+    for (size_t i = 0; result == 0 && i < plan->configurations.count; i++) {
+        struct arena arena = {0};
+        result = print_map(&arena, plan, &plan->configurations.at[i], err);
+        arena_clear(&arena);
+    }
+    return result;
+}
