@@ -22,7 +22,7 @@ __attribute__((constructor)) static void find_next(void) {
 }
 
 static struct thread *enter(enum io_call call, int descriptor, word caller) {
-    struct thread *thread = thread_in_program();
+    struct thread *thread = thread_in_program(caller);
     if (!thread) return NULL;
     thread_enter(thread, (struct raw_call){PRV_IO_CALL, (uint16_t)call, STATE_IO, caller});
     if (descriptor >= 0) thread_note_event(thread, PRV_IO_DESCRIPTOR, descriptor);

@@ -9,6 +9,7 @@
 #include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "tracer/mpi/plugin.h"
 #include "tracer/objects.h"
@@ -57,6 +58,29 @@ static const struct mpi_plugin *open_plugin(const char *folder, const char *name
     return handle ? dlsym(handle, MPI_PLUGIN_SYMBOL) : NULL;
 }
 
+/* MPI 4's ways to communicate are not wrapped: a program may ask whether its MPI has one by
+ * looking for the symbol, and would be misled by ours. */
+static bool is_untraced(const char *name) {
+    static const char UNTRACED[] =
+        "@(MPI_!(Type_*|Get_*|Status_*|Op_*|*[Pp]ack*|Buffer_*)_c|MPI_Isendrecv*|MPI_Session_init|"
+        "MPI_!(?([BRS])[Ss]end|Recv|T_*|T)_init|mpi_*_f08ts_large_|mpi_isendrecv*)";
+    return strncasecmp(name, "mpi_", 4) == 0 && fnmatch(UNTRACED, name, FNM_EXTMATCH) == 0 &&
+           dlsym(RTLD_DEFAULT, name);
+}
+
+static void look_for_untraced_calls(void) {
+    struct object object;
+    for (size_t number = 0; object_numbered(number, &object); number++) {
+        if (strstr(object.path, "/libmpi") || object_is_tracer(&object)) continue;
+        const char *name = object_find_name(&object, is_untraced);
+        if (name)
+            recording_lacks(RAW_PART_MPI,
+                            "%s uses %s; calls that are new in MPI 4 are not traced, "
+                            "and their time counts as running",
+                            *object.path ? object.path : recording.header->program, name);
+    }
+}
+
 static void load_plugin(void) {
     struct object tracer, library = {.path = "this MPI"};
     void *handle = objects_providing("MPI_Init", 0);
@@ -72,7 +96,6 @@ static void load_plugin(void) {
     for (struct dirent *file; listing && !plugin && (file = readdir(listing));)
         plugin = open_plugin(folder, file->d_name);
     if (listing) closedir(listing);
-    dlerror();
 
     if (plugin)
         *plugin->services =
@@ -83,6 +106,8 @@ static void load_plugin(void) {
                         "ranks and messages are missing: no tracer here fits %s; build one with "
                         "make MPICC=<that library's mpicc>",
                         library.path);
+    look_for_untraced_calls();
+    dlerror();
 }
 
 /* False if the call is not to be traced. */

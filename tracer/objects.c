@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
+#include <string.h>
 
 struct search {
     struct object *object;
@@ -16,9 +17,11 @@ static int consider(struct dl_phdr_info *info, size_t size, void *context) {
     struct object *object = search->object;
     object->path = info->dlpi_name;
     object->place = (struct raw_object){.begin = UINT64_MAX, .bias = info->dlpi_addr};
+    object->dynamic = NULL;
     for (int i = 0; i < info->dlpi_phnum; i++) {
-        if (info->dlpi_phdr[i].p_type != PT_LOAD) continue;
         word begin = info->dlpi_addr + info->dlpi_phdr[i].p_vaddr;
+        if (info->dlpi_phdr[i].p_type == PT_DYNAMIC) object->dynamic = (const void *)begin;
+        if (info->dlpi_phdr[i].p_type != PT_LOAD) continue;
         if (begin < object->place.begin) object->place.begin = begin;
         object->place.end = begin + info->dlpi_phdr[i].p_memsz;
     }
@@ -39,6 +42,20 @@ bool object_holding(word address, struct object *object) {
 
 bool object_is_tracer(const struct object *object) {
     return object_holds(object, (word)object_is_tracer);
+}
+
+const char *object_find_name(const struct object *object, bool (*is_sought)(const char *name)) {
+    word names = 0, size = 0;
+    for (const Elf64_Dyn *entry = object->dynamic; entry && entry->d_tag != DT_NULL; entry++) {
+        if (entry->d_tag == DT_STRTAB) names = entry->d_un.d_ptr;
+        if (entry->d_tag == DT_STRSZ) size = entry->d_un.d_val;
+    }
+    /* The loader leaves a read-only section, such as the kernel's own, as it is in the file. */
+    if (!object_holds(object, names)) return NULL;
+    for (const char *name = (const char *)names; (word)name < names + size;
+         name += strlen(name) + 1)
+        if (is_sought(name)) return name;
+    return NULL;
 }
 
 static int read_version(struct dl_phdr_info *info, size_t size, void *version) {

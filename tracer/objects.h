@@ -9,8 +9,9 @@
 
 struct object {
     struct raw_object place;
-    const char *path; /* "" for the program */
-    size_t number;    /* in order of loading */
+    const char *path;    /* "" for the program */
+    const void *dynamic; /* its dynamic section, or NULL */
+    size_t number;       /* in order of loading */
 };
 
 static inline bool object_holds(const struct object *object, word address) {
@@ -22,6 +23,9 @@ bool object_numbered(size_t number, struct object *object);
 bool object_holding(word address, struct object *object);
 
 bool object_is_tracer(const struct object *object);
+
+/* The first name among OBJECT's dynamic symbols, defined or not, that IS_SOUGHT; or NULL. */
+const char *object_find_name(const struct object *object, bool (*is_sought)(const char *name));
 
 /* Changes whenever an object is loaded. */
 unsigned long long objects_version(void);

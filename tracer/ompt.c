@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "core/memory.h"
+#include "tracer/objects.h"
 #include "tracer/openmp.h"
 #include "tracer/process.h"
 
@@ -237,8 +238,10 @@ static void finalize(union ompt_data *tool) {
     (void)tool;
 }
 
-struct ompt_tool *ompt_start_tool(unsigned version, const char *runtime) {
-    (void)version, (void)runtime;
+struct ompt_tool *ompt_start_tool(unsigned version, const char *name) {
+    (void)version, (void)name;
+    struct object runtime;
+    if (object_holding(CALLER, &runtime) && *runtime.path) openmp_runtime = runtime.place;
     static struct ompt_tool tool = {initialize, finalize, {0}};
     struct thread *thread = process_thread();
     if (thread) process_note_objects(thread);

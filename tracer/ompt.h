@@ -64,4 +64,4 @@ enum {
     OMPT_TASKWAIT_COMPLETE = 8,
 };
 
-EXPORTED struct ompt_tool *ompt_start_tool(unsigned version, const char *runtime);
+EXPORTED struct ompt_tool *ompt_start_tool(unsigned version, const char *name);

@@ -41,7 +41,7 @@ enum behaviour {
 };
 
 static struct thread *enter(enum behaviour does, enum pthread_call call, word lock, word caller) {
-    struct thread *thread = thread_in_program();
+    struct thread *thread = thread_in_program(caller);
     if (!thread) return NULL;
     thread_enter(thread, (struct raw_call){call ? PRV_PTHREAD_CALL : 0, (uint16_t)call,
                                            STATE_SYNCHRONIZATION, caller});
@@ -103,10 +103,10 @@ static word run_thread(struct start *given) {
 
 WRAPPER(pthread_create, id, attributes, function, argument) {
     if (!next[NEXT_create]) find_next();
-    enum owner owner = !process_thread() ? LIBRARY : thread_in_program() ? PROGRAM : OPENMP;
+    enum owner owner = !process_thread() ? LIBRARY : thread_in_program(CALLER) ? PROGRAM : OPENMP;
     if (recording_mode() == RECORDING_OFF)
         return FORWARD(next[NEXT_create], id, attributes, function, argument);
-    struct thread *thread = thread_in_program();
+    struct thread *thread = thread_in_program(CALLER);
     if (thread)
         thread_enter(thread, (struct raw_call){PRV_PTHREAD_CALL, CALL_PTHREAD_CREATE,
                                                STATE_SCHEDULING, CALLER});

@@ -17,6 +17,7 @@ enum {
 };
 
 _Thread_local struct thread *thread_self;
+struct raw_object openmp_runtime;
 static struct thread *_Atomic newest;
 
 /* Add a record for which there is room. */

@@ -39,6 +39,9 @@ struct thread {
 
 extern _Thread_local struct thread *thread_self;
 
+/* Where a runtime lies that also works between the calls that it reports. */
+extern struct raw_object openmp_runtime;
+
 /* A number for a new thread. Threads appear in a trace in this order. */
 uint32_t thread_take_number(void);
 
@@ -65,9 +68,9 @@ static inline struct raw_call *thread_call_at(struct thread *thread, size_t leve
 }
 
 /* As thread_known(), but NULL inside a runtime too, whose own locks and files are its business. */
-static inline struct thread *thread_in_program(void) {
+static inline struct thread *thread_in_program(word caller) {
     struct thread *thread = thread_known();
-    if (!thread) return NULL;
+    if (!thread || (caller >= openmp_runtime.begin && caller < openmp_runtime.end)) return NULL;
     unsigned state =
         thread->depth ? thread_call_at(thread, thread->depth - 1)->state : thread->state;
     return state == STATE_RUNNING ? thread : NULL;

@@ -119,6 +119,7 @@ static const char *loss_of(struct arena *arena, const struct source *source) {
     if (header->stopped && header->stop_errno)
         return arena_format(arena, "stopped recording: %s", strerror(header->stop_errno));
     if (header->stopped) return "stopped recording at the size limit; --max-size raises it";
+    if (header->aborted) return "called MPI_Abort";
     if (!header->ended) return "was killed";
     return header->ranks && !header->finalized ? "ended without MPI_Finalize" : NULL;
 }

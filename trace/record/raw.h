@@ -44,7 +44,8 @@ struct raw_header {
     uint32_t magic, version;
     int32_t pid;
     int32_t rank, ranks; /* in MPI_COMM_WORLD; no ranks without MPI */
-    uint32_t finalized;  /* it reached MPI_Finalize */
+    uint16_t finalized;  /* it reached MPI_Finalize */
+    uint16_t aborted;    /* or MPI_Abort */
     uint32_t parallel;   /* it used threads, MPI, OpenMP or perfcamp/trace.h */
     uint32_t latest;     /* which of `recent` is whole, should it die while it writes the other */
     uint64_t origin;

@@ -41,6 +41,7 @@ static struct site name_site(struct sites *sites, const struct raw_call *call) {
                      ? text_format("%s (%s:%d)", place.function, path_name(place.file), place.line)
                      : text_copy(place.function);
     struct site site = {number_for(assembly, is_function ? call->type : PRV_CALLER, name), 0};
+    if (is_function) labels_name_value(&assembly->trace.labels, call->type, 0, "End");
     if (place.file)
         site.line = number_for(assembly, is_function ? call->type + PRV_LINE : PRV_CALLER_LINE,
                                text_format("%s:%d", place.file, place.line));

@@ -13,8 +13,9 @@ static void nothing(struct call *call) {
     (void)call;
 }
 
-static void save_all(struct call *call) {
+static void give_up(struct call *call) {
     (void)call;
+    tracer.header->aborted = true;
     tracer.save();
 }
 

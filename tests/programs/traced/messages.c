@@ -10,7 +10,7 @@ enum { LATE_MS = 100 };
 static int rank, data[1 << 16], got[8][1 << 16];
 
 static void say(int destination, int tag, int count) {
-    printf("%d %d %d %d\n", rank, destination, tag, count * (int)sizeof(int));
+    dprintf(1, "%d %d %d %d\n", rank, destination, tag, count * (int)sizeof(int));
 }
 
 static void blocking(void) {
@@ -157,7 +157,6 @@ static void communicators(void) {
 
 int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
-    setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
     MPI_Comm_rank(WORLD, &rank);
     blocking();
     immediate();

@@ -1,0 +1,33 @@
+/* Ranks 0 and 1 exchange messages for a while. The argument names a mishap on the way. */
+#include <mpi.h>
+#include <signal.h>
+#include <string.h>
+
+#include "work.h"
+
+int main(int argc, char **argv) {
+    const char *plan = argc > 1 ? argv[1] : "";
+    int rank, ball = 0;
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    for (int round = 0; round < 100; round++) {
+        if (strcmp(plan, "barriers") == 0) {
+            MPI_Barrier(MPI_COMM_WORLD);
+        } else {
+            /* The ranks pause at different times, which must not put the pairs out of step. */
+            if (strcmp(plan, "pause") == 0) MPI_Pcontrol(round < 20 + 10 * rank || round >= 50);
+            if (rank == 0) MPI_Send(&ball, 1, MPI_INT, 1, 0, MPI_COMM_WORLD);
+            MPI_Recv(&ball, 1, MPI_INT, 1 - rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+            if (rank == 1 && round == 50 && strcmp(plan, "kill") == 0) raise(SIGKILL);
+            if (rank == 1 && round == 50 && strcmp(plan, "abort") == 0)
+                MPI_Abort(MPI_COMM_WORLD, 7);
+            if (rank == 1) MPI_Send(&ball, 1, MPI_INT, 0, 0, MPI_COMM_WORLD);
+        }
+        work_ms(1);
+    }
+#ifdef WITH_LARGE_COUNT
+    MPI_Bcast_c(&ball, 1, MPI_INT, 0, MPI_COMM_WORLD);
+#endif
+    if (rank == 0) puts("played");
+    return MPI_Finalize();
+}
