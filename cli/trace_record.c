@@ -78,6 +78,14 @@ static int record(struct arena *arena, struct words command, const char *prefix,
     return failed && status == 0 ? -1 : status;
 }
 
+/* Each copy of perfcamp would see one rank, and all would write the same files. */
+static bool is_one_of_many_ranks(void) {
+    const char *count = getenv("OMPI_COMM_WORLD_SIZE");
+    if (!count) count = getenv("PMI_SIZE");
+    if (!count && !getenv("SLURM_PTY_PORT")) count = getenv("SLURM_STEP_NUM_TASKS");
+    return count && !text_equal(count, "1");
+}
+
 int command_trace_record(int argc, char **argv, struct error *err) {
     const char *prefix = NULL, *folder = NULL;
     struct record_options options = {.max_mib = RECORD_DEFAULT_MAX_MIB};
@@ -107,6 +115,10 @@ int command_trace_record(int argc, char **argv, struct error *err) {
     if (folder && !folder_exists(folder)) return error_input(err, "%s is not a folder", folder);
     if (!folder && !command.count)
         return error_input(err, "no command to trace; usage: perfcamp %s", usage.synopsis);
+    if (!folder && is_one_of_many_ranks() && !process_is_launcher(command.at[0]))
+        return error_input(err,
+                           "perfcamp itself was started as many ranks; put the launcher inside, "
+                           "as in perfcamp trace record -o run -- srun ./solver");
 
     struct arena arena = {0};
     int status = folder ? assemble(&arena, folder, prefix, err)

@@ -53,7 +53,8 @@ def test_file_calls(perfcamp, plain):
 
 def test_output_input_and_status_are_the_commands(perfcamp):
     trace = record(perfcamp, "sh", "-c", "cat; echo said >&2; exit 43", input="typed", status=43)
-    assert (trace.out, trace.errors) == ("typed", "said\nwrote run.prv\n")
+    assert trace.out == "typed" and trace.errors.startswith("said\n")
+    assert "no MPI, OpenMP or threads were seen; the trace is of cat\n" in trace.errors
     assert trace.threads == [1] and not trace.partial
 
 
@@ -118,7 +119,7 @@ def test_counters_count_each_stretch(perfcamp, compiled, plain):
     }
     flags = ["--events", "PAPI_TOT_INS, PAPI_TOT_CYC"]
     trace = record(perfcamp, plain, "fault", 3000, flags=flags, env=environment)
-    assert trace.errors == "wrote run.prv\n" and trace.values(42000050)[0] == 0
+    assert len(trace.errors.splitlines()) == 2 and trace.values(42000050)[0] == 0
     assert 3000 <= trace.entries("close")[1][42000050] < 3050
     read_at = {event.time for event in trace.events if 42000059 in dict(event.pairs)}
     assert {begin for begin, _ in trace.stretches((0, 0), RUNNING)[:-1]} <= read_at

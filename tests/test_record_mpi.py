@@ -121,6 +121,11 @@ def test_a_rank_that_is_not_traced_hangs_nothing(perfcamp, built):
     assert trace.threads == [1, 1]
 
 
+def test_a_launcher_outside_the_command_is_refused(perfcamp):
+    command = [*mpirun("mpich", 2), PERFCAMP, *"trace record -o run true".split()]
+    assert "put the launcher inside" in run(*command, cwd=perfcamp.path, status=2).stderr
+
+
 def test_two_jobs_of_a_script_do_not_mix(perfcamp, built):
     job = [*mpirun("mpich", 2), built("ping_pong", "mpich")]
     trace = record(perfcamp, "sh", "-c", '"$@"; ls; "$@"', "script", *job)

@@ -143,3 +143,9 @@ def test_pthreads(perfcamp, compiled):
 def test_short_threads_share_rows_past_a_limit(perfcamp, compiled):
     trace = record(perfcamp, compiled("programs/traced/plain.c", "-pthread"), "many", 600)
     assert trace.values(1) == list(range(600)) and trace.threads == [256]
+
+
+def test_polls_in_a_row_are_one_call_but_work_between_them_is_kept(perfcamp, compiled):
+    trace = record(perfcamp, compiled("programs/traced/plain.c", "-pthread"), "poll_in_vain", 100_000)
+    assert 3 <= len(trace.names([61000000])) < 10_000 and trace.values(LOCK) == [3, 6]
+    assert max(end - begin for begin, end in trace.stretches((0, 0), RUNNING)) >= 20 * MS

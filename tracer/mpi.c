@@ -39,7 +39,7 @@ static void *find_next(void **kept, const char *name, word caller) {
         void *handle = objects_providing(name, caller);
         *kept = handle ? dlsym(handle, name) : NULL;
     }
-    return *kept ? *kept : absent;
+    return *kept ? *kept : (void *)absent;
 }
 
 static void leave(struct mpi_entry *entry) {

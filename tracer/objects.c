@@ -51,7 +51,7 @@ const char *object_find_name(const struct object *object, bool (*is_sought)(cons
         if (entry->d_tag == DT_STRSZ) size = entry->d_un.d_val;
     }
     /* The loader leaves a read-only section, such as the kernel's own, as it is in the file. */
-    if (!object_holds(object, names)) return NULL;
+    if (!names || !object_holds(object, names)) return NULL;
     for (const char *name = (const char *)names; (word)name < names + size;
          name += strlen(name) + 1)
         if (is_sought(name)) return name;

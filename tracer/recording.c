@@ -44,7 +44,9 @@ static int descriptor(void) {
     if (fstat(known, &found) == 0 && found.st_ino == file.identity.st_ino &&
         found.st_dev == file.identity.st_dev)
         return known;
-    return file.descriptor = open_file(0);
+    known = open_file(0);
+    file.descriptor = known;
+    return known;
 }
 
 /* Past this limit the kernel would send the program SIGXFSZ. */
@@ -75,7 +77,7 @@ static bool is_safe_to_map(void) {
     struct statfs system;
     return fstatfs(file.descriptor, &system) == 0 &&
            (system.f_type == EXT4_SUPER_MAGIC || system.f_type == XFS_SUPER_MAGIC ||
-            system.f_type == TMPFS_MAGIC);
+            system.f_type == TMPFS_MAGIC || system.f_type == OVERLAYFS_SUPER_MAGIC);
 }
 
 /* Memory that stands for this part of the file, or NULL with errno set. */

@@ -79,7 +79,6 @@ static void cut_short(struct assembly *assembly, int64_t kept_ns) {
         source->is_whole = false;
         raw_shorten(source->file, horizon, &assembly->failure);
     }
-    assembly->is_cut = true;
     trace_mark_partial(&assembly->trace, "the disk had room for only its first %.3g s",
                        (double)kept_ns / 1e9);
 }
@@ -120,7 +119,8 @@ static void write_trace(struct assembly *assembly, const char *prefix) {
 /* KEPT_NS is 0 for all of it, and becomes the length of what was attempted. */
 static int attempt(struct raw_files *files, const char *folder, const char *prefix,
                    int64_t *kept_ns, struct error *err) {
-    struct assembly assembly = {.clocks = clocks_new(), .symbols = symbols_new()};
+    struct assembly assembly = {
+        .clocks = clocks_new(), .symbols = symbols_new(), .is_cut = *kept_ns != 0};
     assembly.matching = matching_new(folder, &assembly.failure);
     assembly.task_graph = task_graph_new(folder, &assembly.failure);
     assembly_cast(&assembly, files);

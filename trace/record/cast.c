@@ -106,7 +106,13 @@ void assembly_cast(struct assembly *assembly, struct raw_files *files) {
     SORT(files, by_start);
     cast_ranks(&cast, files);
     if (!assembly->sources.count) cast_processes(&cast, files, true);
-    if (!assembly->sources.count) cast_processes(&cast, files, false);
+    if (!assembly->sources.count) {
+        cast_processes(&cast, files, false);
+        if (!assembly->is_cut)
+            notice("no MPI, OpenMP or threads were seen; the trace is of %s%s",
+                   assembly->sources.at->file->header.program,
+                   assembly->sources.count > 1 ? " and other programs" : "");
+    }
     index_clear(&cast.nodes);
     trace_place_threads(&assembly->trace);
 }

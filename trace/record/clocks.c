@@ -40,31 +40,33 @@ void clocks_free(struct clocks *clocks) {
     free(clocks);
 }
 
-void clocks_add_process(struct clocks *clocks, uint32_t number, const struct raw_header *header) {
+void clocks_add_process(struct clocks *clocks, uint32_t node, const struct raw_header *header) {
     struct raw_anchor first = header->first, last = header->recent[header->latest];
     first.tick += header->origin;
     last.tick += header->origin;
-    if (number == clocks->nodes.count)
+    if (node == clocks->nodes.count)
         *APPEND(&clocks->nodes) =
             (struct node){first, last, header->wall_clock_ns, .begin = INT64_MAX, .end = INT64_MIN};
-    struct node *node = &clocks->nodes.at[number];
-    if (first.ns < node->first.ns) node->first = first;
-    if (last.ns > node->last.ns) node->last = last;
-    double ticks = (double)(node->last.tick - node->first.tick);
-    node->ns_per_tick = ticks > 0 ? (double)(node->last.ns - node->first.ns) / ticks : 1;
+    struct node *own = &clocks->nodes.at[node];
+    if (first.ns < own->first.ns) own->first = first;
+    if (last.ns > own->last.ns) own->last = last;
+    double ticks = (double)(own->last.tick - own->first.tick);
+    own->ns_per_tick = ticks > 0 ? (double)(own->last.ns - own->first.ns) / ticks : 1;
 }
 
-int64_t clocks_local(const struct clocks *clocks, uint32_t number, const struct raw_header *header,
+int64_t clocks_local(const struct clocks *clocks, uint32_t node, const struct raw_header *header,
                      uint64_t tick) {
-    const struct node *node = &clocks->nodes.at[number];
-    int64_t ticks = (int64_t)(header->origin + tick - node->first.tick);
-    return node->wall_clock_ns + node->first.ns + (int64_t)((double)ticks * node->ns_per_tick);
+    const struct node *own = &clocks->nodes.at[node];
+    int64_t ticks = (int64_t)(header->origin + tick - own->first.tick);
+    double ns = (double)ticks * own->ns_per_tick;
+    /* Only a damaged record is years away. */
+    return own->wall_clock_ns + own->first.ns + (fabs(ns) < RAW_LONGEST_NS ? (int64_t)ns : 0);
 }
 
-uint64_t clocks_tick(const struct clocks *clocks, uint32_t number, const struct raw_header *header,
+uint64_t clocks_tick(const struct clocks *clocks, uint32_t node, const struct raw_header *header,
                      int64_t local) {
-    double since = (double)(local - clocks_local(clocks, number, header, 0));
-    return since > 0 ? (uint64_t)(since / clocks->nodes.at[number].ns_per_tick) : 0;
+    double since = (double)(local - clocks_local(clocks, node, header, 0));
+    return since > 0 ? (uint64_t)(since / clocks->nodes.at[node].ns_per_tick) : 0;
 }
 
 void clocks_include(struct clocks *clocks, struct moment moment) {

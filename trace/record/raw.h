@@ -16,6 +16,7 @@
 #define RAW_COUNTERS_VARIABLE "PERFCAMP_TRACE_EVENTS"
 
 #define RAW_ENDING ".raw"
+#define RAW_LONGEST_NS 0x1p59 /* 18 years, which no node stays up */
 
 enum {
     RAW_MAGIC = 0x77615250,

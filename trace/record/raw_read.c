@@ -5,11 +5,21 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_RANKS = 1 << 24 };
+enum { MOST_RANKS = 1 << 20 };
 
 struct extents LIST_OF(struct raw_extent);
 
 #define END_TEXT(array) ((array)[sizeof(array) - 1] = '\0')
+
+static bool is_uptime(int64_t ns) {
+    return ns >= 0 && (double)ns < RAW_LONGEST_NS;
+}
+
+static bool has_possible_clock(const struct raw_header *header) {
+    struct raw_anchor first = header->first, last = header->recent[header->latest];
+    return is_uptime(first.ns) && is_uptime(last.ns) && last.ns >= first.ns &&
+           header->wall_clock_ns > -(INT64_MAX / 4) && header->wall_clock_ns < INT64_MAX / 2;
+}
 
 static int check_header(struct raw_header *header, const char *path, struct error *err) {
     if (header->magic != RAW_MAGIC)
@@ -19,9 +29,9 @@ static int check_header(struct raw_header *header, const char *path, struct erro
                            "%s has format %u, and this perfcamp reads %d; use the one that "
                            "recorded it",
                            path, header->version, RAW_VERSION);
-    if (header->latest > 1 || header->counter_count > RAW_MOST_COUNTERS || header->rank < 0 ||
-        header->ranks < 0 || header->ranks > MOST_RANKS ||
-        (header->ranks && header->rank >= header->ranks))
+    if (header->latest > 1 || !has_possible_clock(header) ||
+        header->counter_count > RAW_MOST_COUNTERS || header->rank < 0 || header->ranks < 0 ||
+        header->ranks > MOST_RANKS || (header->ranks && header->rank >= header->ranks))
         return error_input(err, "%s is damaged; remove it to assemble the rest", path);
     END_TEXT(header->host);
     END_TEXT(header->slurm_node);

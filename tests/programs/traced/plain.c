@@ -34,6 +34,13 @@ static void contend(void) {
     pthread_join(thread, NULL);
 }
 
+static void poll_in_vain(void) {
+    pthread_mutex_lock(&mutex);
+    for (long i = 0; i < amount; i++) CHECK(pthread_mutex_trylock(&mutex) == EBUSY);
+    work_ms(20);
+    CHECK(pthread_mutex_trylock(&mutex) == EBUSY);
+}
+
 static void *brief(void *number) {
     perfcamp_trace_event(1, (long)number);
     pthread_exit(NULL);
@@ -92,7 +99,7 @@ static void flood_without_descriptors(void) {
 }
 
 static void on_alarm(int number) {
-    CHECK(write(-number, "", 1) < 0);
+    if (write(-number, "", 1) >= 0) _Exit(1);
 }
 
 static void flood_with_signals(void) {
@@ -144,7 +151,8 @@ int main(int argc, char **argv) {
         PART(flood_with_signals),
         PART(flood_with_child),
         PART(fault),
-        PART(hang)};
+        PART(hang),
+        PART(poll_in_vain)};
     amount = argc > 2 ? atol(argv[2]) : 0;
     for (size_t i = 0; i < sizeof PARTS / sizeof *PARTS; i++)
         if (strcmp(argv[1], PARTS[i].name) == 0) PARTS[i].run();
