@@ -49,16 +49,21 @@ static int read_charge(const struct entry *entry, struct error *err) {
     return read_fact(entry, "per_node_hour", 0, 1e12, &entry->machine->charge_per_node_hour, err);
 }
 
+static struct dataset_rotation *rotation_called(const struct entry *entry, const char *name) {
+    struct dataset_machine *machine = entry->machine;
+    for (size_t i = 0; i < machine->rotations.count; i++)
+        if (text_equal(machine->rotations.at[i].name, name)) return &machine->rotations.at[i];
+    struct dataset_rotation *rotation = ARENA_APPEND(entry->arena, &machine->rotations);
+    rotation->name = name;
+    return rotation;
+}
+
 static int read_rotation(const struct entry *entry, struct error *err) {
     const char *name = entry_text(entry, "rotation"), *event = entry_text(entry, "event");
     if (!*name)
         return csv_refuse(entry->table, entry->row, csv_column(entry->table, "rotation"),
                           "expected the rotation's number", err);
-    struct dataset_machine *machine = entry->machine;
-    size_t i = 0;
-    while (i < machine->rotations.count && !text_equal(machine->rotations.at[i].name, name)) i++;
-    if (i == machine->rotations.count) ARENA_APPEND(entry->arena, &machine->rotations)->name = name;
-    if (*event) words_add(entry->arena, &machine->rotations.at[i].events, event);
+    if (*event) words_add(entry->arena, &rotation_called(entry, name)->events, event);
     return 0;
 }
 
