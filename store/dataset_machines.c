@@ -67,12 +67,11 @@ static int read_rotation(const struct entry *entry, struct error *err) {
     return 0;
 }
 
-static struct dataset_machine *machine_called(struct dataset *dataset, const char *name) {
+static size_t machine_called(const struct dataset *dataset, const char *name) {
     size_t place = dataset_find_machine(dataset, name);
-    if (place != DATASET_NONE) return &dataset->machines.at[place];
-    for (size_t i = 0; i < dataset->machines.count; i++)
-        if (strcasecmp(dataset->machines.at[i].name, name) == 0) return &dataset->machines.at[i];
-    return NULL;
+    for (size_t i = 0; place == DATASET_NONE && i < dataset->machines.count; i++)
+        if (strcasecmp(dataset->machines.at[i].name, name) == 0) place = i;
+    return place;
 }
 
 static int read_beside(struct dataset *dataset, const char *name, const struct words *needed,
@@ -83,9 +82,10 @@ static int read_beside(struct dataset *dataset, const char *name, const struct w
     struct csv_table table;
     int result = csv_load(&table, path, needed, err);
     for (size_t row = 0; result == 0 && row < table.row_count; row++) {
-        const char *machine = csv_text(&table, row, csv_column(&table, "machine"));
-        struct entry entry = {arena, &table, row, machine_called(dataset, machine)};
-        if (entry.machine) result = read_entry(&entry, err);
+        size_t place =
+            machine_called(dataset, csv_text(&table, row, csv_column(&table, "machine")));
+        if (place == DATASET_NONE) continue;
+        result = read_entry(&(struct entry){arena, &table, row, &dataset->machines.at[place]}, err);
     }
     csv_clear(&table);
     return result;
