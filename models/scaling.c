@@ -41,7 +41,8 @@ static void measure(const struct dataset *dataset, struct yardstick yardstick,
         yardstick.figure ? dataset_find_figure(dataset, yardstick.figure) : DATASET_NONE;
     for (size_t i = 0; i < points.count; i++) {
         struct point *point = &points.at[i];
-        point->value = yardstick.figure ? point->row->figures[figure] : point->row->runtime_s;
+        point->figure = yardstick.figure;
+ point->value = yardstick.figure ? point->row->figures[figure] : point->row->runtime_s;
         point->speed = yardstick.higher_is_better ? point->value : 1 / point->value;
         point->node_hours = point->row->nodes * point->row->runtime_s / 3600;
     }

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/text.h"
 #include "models/curve.h"
 #include "models/points.h"
 
@@ -55,8 +54,7 @@ static bool is_intended(const struct search *search, const struct points *points
 /* GFLOP/s counts the work of all ranks, while steps a second does not. Times the runtime, the first
  * grows with the work, and the second stays as it is. */
 static bool figure_is_total(const struct yardstick *yardstick, const struct curve *curve) {
-    if (!yardstick->figure) return false;
-    if (!yardstick->higher_is_better && text_ends(yardstick->figure, "_s")) return false;
+    if (yardstick_is_seconds(yardstick)) return false;
     const struct point *first = &curve->points.at[0], *last = curve_last(curve);
     double growth = last->speed * last->row->runtime_s / (first->speed * first->row->runtime_s);
     return growth > sqrt(relative_work(last->row) / relative_work(first->row));

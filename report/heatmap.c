@@ -2,7 +2,14 @@
 
 #include <math.h>
 
-enum { CELL_HEIGHT = 24, NARROWEST_CELL = 38, WIDEST_CELL = 80, KEY_STEPS = 24, KEY_WIDTH = 144 };
+enum {
+    LOWEST_CELL = 24,
+    LEAST_HEIGHT = 112,
+    NARROWEST_CELL = 38,
+    WIDEST_CELL = 110,
+    KEY_STEPS = 24,
+    KEY_WIDTH = 144
+};
 
 /* So that noise does not look like an effect, the colours span at least this ratio. */
 static const double LEAST_RANGE = 1.5;
@@ -44,20 +51,20 @@ static struct shading choose_shading(const struct heatmap *map) {
     return (struct shading){low, fmax(high, low * LEAST_RANGE)};
 }
 
-static void draw_cell(struct svg *svg, double x, double width, double value,
+static void draw_cell(struct svg *svg, double x, double width, double height, double value,
                       struct shading shading) {
     if (!is_shown(value)) {
-        svg_box(svg, x + 1, svg->y + 1, width - 2, CELL_HEIGHT - 2, "#f4f5f7");
+        svg_box(svg, x + 1, svg->y + 1, width - 2, height - 2, "#f4f5f7");
         return;
     }
     double share = (log(value) - log(shading.best)) / (log(shading.worst) - log(shading.best));
-    svg_box(svg, x + 1, svg->y + 1, width - 2, CELL_HEIGHT - 2, colour_at(share).text);
+    svg_box(svg, x + 1, svg->y + 1, width - 2, height - 2, colour_at(share).text);
     if (value == shading.best)
         fprintf(svg->out,
-                "<path d=\"M%.1f %.1fh%.1fv%dH%.1fz\" fill=\"none\" stroke=\"" SVG_INK
+                "<path d=\"M%.1f %.1fh%.1fv%.1fH%.1fz\" fill=\"none\" stroke=\"" SVG_INK
                 "\" stroke-width=\"1.5\"/>\n",
-                x + 1, svg->y + 1, width - 2, CELL_HEIGHT - 2, x + 1);
-    svg_text(svg, x + width / 2, svg->y + 16, INFINITY,
+                x + 1, svg->y + 1, width - 2, height - 2, x + 1);
+    svg_text(svg, x + width / 2, svg->y + height / 2 + 4, INFINITY,
              share > 0.6 ? SVG_CENTRED " fill=\"#fff\"" : SVG_CENTRED, NUMBER(value));
 }
 
@@ -83,16 +90,17 @@ void heatmap_draw(struct page *page, const struct heatmap *map) {
     double left = SVG_MARGIN + SVG_LINE + widest_row + 9;
     double width = fmax(SVG_NARROW, left + columns * widest_cell + SVG_MARGIN);
     double cell = fmax(widest_cell, fmin((width - left - SVG_MARGIN) / columns, WIDEST_CELL));
+    double height = fmax(LOWEST_CELL, LEAST_HEIGHT / (double)map->rows.count);
     struct shading shading = choose_shading(map);
 
     struct svg svg;
     svg_begin(&svg, &map->text, width);
-    svg.y += map->rows.count < 4 ? 24 : 10;
+    svg.y += 10;
     double top = svg.y;
-    for (size_t row = 0; row < map->rows.count; row++, svg.y += CELL_HEIGHT) {
-        svg_text(&svg, left - 5, svg.y + 16, widest_row, SVG_RIGHT, map->rows.at[row]);
+    for (size_t row = 0; row < map->rows.count; row++, svg.y += height) {
+        svg_text(&svg, left - 5, svg.y + height / 2 + 4, widest_row, SVG_RIGHT, map->rows.at[row]);
         for (size_t column = 0; column < map->columns.count; column++)
-            draw_cell(&svg, left + (double)column * cell, cell,
+            draw_cell(&svg, left + (double)column * cell, cell, height,
                       map->values[row * map->columns.count + column], shading);
     }
     svg_upright_label(&svg, top, svg.y, map->row_label);

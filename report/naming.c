@@ -78,6 +78,8 @@ const char *name_subject(struct page *page, const struct curve *curve) {
 
 const char *name_yardstick(struct page *page, const struct yardstick *yardstick) {
     if (!yardstick->figure) return "Time (s)";
+    if (yardstick_is_seconds(yardstick))
+        return arena_format(page_arena(page), "Time, %s (s)", yardstick->figure);
     return arena_format(page_arena(page), "%s (%s is better)", yardstick->figure,
                         yardstick->higher_is_better ? "higher" : "lower");
 }

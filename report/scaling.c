@@ -19,9 +19,9 @@ enum {
 
 static struct table begin_summary(struct page *page, const char *caption) {
     return table_begin(page, caption,
-                       &WORDS("Problem", "Machine", ">Baseline (cores)", ">Baseline time (s)",
-                              ">Most cores", ">Time there (s)", ">Speed-up (×)", ">Efficiency",
-                              ">Most cores at 70%", "Metric"));
+                       &WORDS("Problem", "Machine", "Judged by", ">Baseline cores", ">Value there",
+                              ">Most cores", ">Value there", ">Speed-up (×)", ">Efficiency",
+                              ">Most cores at 70%"));
 }
 
 static void add_summary(struct page *page, struct table *table, const struct yardstick *yardstick,
@@ -31,15 +31,15 @@ static void add_summary(struct page *page, struct table *table, const struct yar
     bool scales = curve->points.count > 1;
     table_text(table, name_subject(page, curve));
     table_text(table, name_setting(page, curve));
+    table_text(table, yardstick->figure ? yardstick->figure : "time (s)");
     table_text(table, COUNT(curve_baseline(curve)->cores));
-    table_text(table, NUMBER(curve_baseline(curve)->runtime_s));
+    table_text(table, NUMBER(curve->points.at[0].value));
     table_text(table, COUNT(last->row->cores));
-    table_text(table, NUMBER(last->row->runtime_s));
+    table_text(table, NUMBER(last->value));
     table_text(table, NUMBER(scales ? last->speedup : NAN));
     table_text(table, PERCENT(scales ? last->efficiency : NAN));
     table_text(table,
                scales ? COUNT(curve->points.at[curve->last_efficient].row->cores) : FORMAT_MISSING);
-    table_text(table, yardstick->figure);
 }
 
 static void add_point(struct page *page, struct table *table, const struct yardstick *yardstick,
@@ -147,8 +147,10 @@ static bool is_worth_showing(const struct app_scaling *app, const struct problem
 
 static void show_app(struct page *page, const struct app_scaling *app, size_t allowance) {
     if (app->yardstick.figure)
-        page_note(page, "Judged by %s, which it prints, and not by the time of the whole run.",
-                  name_yardstick(page, &app->yardstick));
+        page_note(
+            page,
+            "Judged by the %s that it prints (%s is better), not by the time of the whole run.",
+            app->yardstick.figure, app->yardstick.higher_is_better ? "higher" : "lower");
 
     const struct problem *first = app->leading.at[0]->problem;
     if (first) show_problem(page, app, first, false);
@@ -235,10 +237,11 @@ void report_scaling(struct page *page, const struct dataset *dataset,
         return;
     }
     add_scaling_findings(page, dataset, scaling);
-    page_text(page, "A curve holds one variant on one machine, with the best rank-thread split at "
-                    "each core count. Its baseline is its fewest cores. Speed-up is the speed over "
-                    "the baseline's; efficiency is the speed-up over the growth in cores. A hollow "
-                    "mark is a time in doubt.");
+    page_text(page,
+              "A curve holds one variant on one machine, with the best rank-thread split at each "
+              "core count. Its baseline is its fewest cores. Speed-up is the speed over the "
+              "baseline's; efficiency is the speed-up over the growth in cores. More cache, or "
+              "noise, can lift it past 100%%. A hollow mark is a time in doubt: see Data quality.");
     summarise(page, dataset, scaling);
 
     size_t shown = MIN(scaling->count, MOST_PROBLEMS);

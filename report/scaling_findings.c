@@ -2,10 +2,23 @@
 
 #include "report/curve_plots.h"
 #include "report/naming.h"
+#include "store/doubts.h"
 
 /* A smaller ratio of two speeds is not worth a sentence. */
 static const double NOTABLE = 1.05;
 enum { MOST_MACHINES_APART = 3 };
+
+static bool in_doubt(const struct point *a, const struct point *b) {
+    return row_time_is_doubtful(a->row) || row_time_is_doubtful(b->row);
+}
+
+static bool ends_in_doubt(const struct curve *curve) {
+    return in_doubt(curve->points.at, curve_last(curve));
+}
+
+static const char *warning(bool doubtful) {
+    return doubtful ? " This rests on a time in doubt." : "";
+}
 
 static double loss_past_fastest(const struct curve *curve) {
     return curve->points.at[curve->fastest].speedup / curve_last(curve)->speedup;
@@ -54,7 +67,8 @@ static void find_best_and_worst(struct page *page, const char *topic, const char
     if (!curves->count) return;
     const struct curve *best = curves->at[0], *worst = best;
     if (curves->count == 1) {
-        page_finding(page, topic, "%s: %s", name_in_full(page, best), describe_curve(page, best));
+        page_finding(page, topic, "%s: %s%s", name_in_full(page, best), describe_curve(page, best),
+                     warning(ends_in_doubt(best)));
         return;
     }
     size_t efficient = 0;
@@ -67,11 +81,12 @@ static void find_best_and_worst(struct page *page, const char *topic, const char
     const char *among = counted(page, curves->count, machine ? "application" : "curve");
     page_finding(page, topic,
                  "%s%s of %s %s at least %s efficient on the most cores tried. The best is %s; the "
-                 "worst is %s.",
+                 "worst is %s.%s",
                  machine ? arena_format(page_arena(page), "On %s, ", machine) : "",
                  COUNT(efficient), among, efficient == 1 ? "is" : "are", PERCENT(EFFICIENT_ENOUGH),
                  name_with_efficiency(page, best, machine),
-                 name_with_efficiency(page, worst, machine));
+                 name_with_efficiency(page, worst, machine),
+                 warning(ends_in_doubt(best) || ends_in_doubt(worst)));
 }
 
 static void find_slowdowns(struct page *page, const struct curve_list *curves) {
@@ -84,10 +99,11 @@ static void find_slowdowns(struct page *page, const struct curve_list *curves) {
             worst = curves->at[i];
     }
     if (!worst) return;
-    page_finding(page, "Too many cores", "%s is %s times as fast on %s as on %s.%s",
+    page_finding(page, "Too many cores", "%s is %s times as fast on %s as on %s.%s%s",
                  name_in_full(page, worst), NUMBER(loss_past_fastest(worst)),
                  name_count(page, worst, worst->points.at[worst->fastest].row),
                  COUNT(curve_last(worst)->row->cores),
+                 warning(in_doubt(&worst->points.at[worst->fastest], curve_last(worst))),
                  count == 1
                      ? ""
                      : arena_format(page_arena(page), " More cores slow down %s of %s curves.",
@@ -126,14 +142,15 @@ static void find_widest_split_gap(struct page *page, const struct curve_list *cu
                      PERCENT(widest.ratio - 1));
         return;
     }
-    page_finding(page, "Ranks and threads",
-                 "The split matters most for %s: on %s cores, %s of %s are %s times as fast as %s.",
-                 name_in_full(page, widest.curve), COUNT(widest.best->row->cores),
-                 counted(page, (size_t)widest.best->row->ranks, "rank"),
-                 counted(page, (size_t)widest.best->row->threads, "thread"), NUMBER(widest.ratio),
-                 arena_format(page_arena(page), "%s of %s",
-                              counted(page, (size_t)widest.worst->row->ranks, "rank"),
-                              COUNT(widest.worst->row->threads)));
+    page_finding(
+        page, "Ranks and threads",
+        "The split matters most for %s: on %s cores, %s of %s %s %s times as fast as %s of %s.%s",
+        name_in_full(page, widest.curve), COUNT(widest.best->row->cores),
+        counted(page, (size_t)widest.best->row->ranks, "rank"),
+        counted(page, (size_t)widest.best->row->threads, "thread"),
+        widest.best->row->ranks == 1 ? "is" : "are", NUMBER(widest.ratio),
+        counted(page, (size_t)widest.worst->row->ranks, "rank"), COUNT(widest.worst->row->threads),
+        warning(in_doubt(widest.best, widest.worst)));
 }
 
 static void add_if_strong(struct page *page, struct curve_list *list, const struct curve *curve) {

@@ -86,7 +86,8 @@ bool draw_splits(struct page *page, const struct yardstick *yardstick, const str
                  .caption = whole ? NULL : "Only the fullest rows and columns are shown."},
         .column_label = "Ranks",
         .row_label = "Threads per rank",
-        .value_label = yardstick->figure ? yardstick->figure : "Time (s)",
+        .value_label =
+            yardstick_is_seconds(yardstick) ? name_yardstick(page, yardstick) : yardstick->figure,
         .columns = labels(arena, &ranks),
         .rows = labels(arena, &threads),
         .values = cell_values(arena, &curve->splits, &ranks, &threads),

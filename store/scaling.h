@@ -1,6 +1,7 @@
 /* How each application scales. It all points into a dataset, which must outlive it. */
 #pragma once
 
+#include "core/text.h"
 #include "store/dataset.h"
 
 /* The efficiency down to which more cores or nodes count as well used. */
@@ -15,7 +16,8 @@ struct yardstick {
 
 struct point {
     const struct dataset_row *row;
-    double value; /* of the yardstick */
+    const char *figure; /* the yardstick's */
+ double value;
     double speed; /* the value or its inverse, such that more is better */
     double node_hours;
     double speedup, efficiency; /* against the first point of its curve */
@@ -80,6 +82,11 @@ struct app_scaling {
 };
 
 struct scaling LIST_OF(struct app_scaling);
+
+static inline bool yardstick_is_seconds(const struct yardstick *yardstick) {
+    return !yardstick->figure ||
+           (!yardstick->higher_is_better && text_ends(yardstick->figure, "_s"));
+}
 
 static inline bool curve_is_weak(const struct curve *curve) {
     return curve->kind == WEAK_BY_CORES || curve->kind == WEAK_BY_NODES;

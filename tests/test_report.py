@@ -151,6 +151,7 @@ def test_doubts_are_explained_and_marked(perfcamp):
     counts = {cells["Doubt"]: cells["Configurations"] for cells in report.table("Doubt")}
     assert counts == dict(incomplete="2", noisy="1", unpinned="1", short="1")
     assert "A rotation is missing" in report.text and "1 not pinned as planned" in report.summary
+    assert "This rests on a time in doubt." in report.summary
     assert "typically differ by 16%" in report.text
     assert (report.folder / "a-size-s-time.svg").read_text().count('fill="#fff" stroke') == 2
 

@@ -14,6 +14,7 @@ def test_speedup_and_efficiency_name_their_baseline(perfcamp):
     assert report.numbers("scaling", "speedup") == approx([1, 2, 3, 2.4])
     assert report.numbers("scaling", "efficiency") == approx([1, 1, 0.75, 0.3])
     assert "16 cores are 2.40 times as fast as 2 cores, an efficiency of 30%" in report.summary
+    assert "doubt" not in report.summary
     assert "It last reaches 70% on 8 cores" in report.summary
     assert "1.25 times as fast on 8 cores as on 16" in report.summary
     for name, axis in [("speed-up", "Speed-up (×)"), ("efficiency", "Parallel efficiency (%)")]:
@@ -162,7 +163,7 @@ def test_the_allocation_table(perfcamp):
     rows = [row(1, 9000), row(4, 3600), row(8, 2000, nodes=2), row(16, 1800, nodes=4)]
     charges = [dict(machine="m", unit="coreh", per_node_hour=288)]
     report = Report(perfcamp, rows, machines=NODE, charges=charges)
-    columns = ["Nodes", "Time (s)", "Efficiency", "Cost (node-hours)", "Cost (coreh)"]
+    columns = ["Nodes", "Time (s)", "Node efficiency", "Cost (node-hours)", "Cost (coreh)"]
     assert [[cells[c] for c in columns] for cells in report.table("Cost (coreh)")] == [
         ["1", "3,600", "100%", "1.00", "288"],
         ["2", "2,000", "90%", "1.11", "320"],
