@@ -42,7 +42,7 @@ static void measure(const struct dataset *dataset, struct yardstick yardstick,
     for (size_t i = 0; i < points.count; i++) {
         struct point *point = &points.at[i];
         point->figure = yardstick.figure;
- point->value = yardstick.figure ? point->row->figures[figure] : point->row->runtime_s;
+        point->value = yardstick.figure ? point->row->figures[figure] : point->row->runtime_s;
         point->speed = yardstick.higher_is_better ? point->value : 1 / point->value;
         point->node_hours = point->row->nodes * point->row->runtime_s / 3600;
     }

@@ -80,8 +80,10 @@ static void add_rows(struct page *page, struct table *table, const struct datase
         table_text(table, COUNT(point->row->cores));
         table_text(table, name_split(page, point->row));
         table_text(table, NUMBER(point->row->max_rss_mib));
- table_text(table, NUMBER(point->row->runtime_s));
- table_text(table, point->figure ? arena_format(page_arena(page), "%s = %s", point->figure, NUMBER(point->value)) : NULL);
+        table_text(table, NUMBER(point->row->runtime_s));
+        table_text(table, point->figure ? arena_format(page_arena(page), "%s = %s", point->figure,
+                                                       NUMBER(point->value))
+                                        : NULL);
         table_text(table, NUMBER(if_rated(curve, point->speedup)));
         table_text(table, PERCENT(if_rated(curve, point->efficiency)));
         table_text(table, NUMBER(point->node_hours));
@@ -93,17 +95,19 @@ static void add_rows(struct page *page, struct table *table, const struct datase
 static void show_offer(struct page *page, const struct offer *offer, bool folded) {
     const struct dataset_machine *machine = offer->machine;
     if (folded) page_fold_begin(page, "%s", machine->name);
-    struct words columns =
-        WORDS("Problem", "Variant", "Scaling", ">Nodes", ">Cores", ">Ranks × threads", ">MiB a rank", ">Time (s)", "Metric", ">Speed-up (×)", ">Node efficiency", ">Cost (node-hours)",
-              arena_format(page_arena(page), ">Cost (%s)", machine->charge_unit));
+    struct words columns = WORDS(
+        "Problem", "Variant", "Scaling", ">Nodes", ">Cores", ">Ranks × threads", ">MiB a rank",
+        ">Time (s)", "Metric", ">Speed-up (×)", ">Node efficiency", ">Cost (node-hours)",
+        arena_format(page_arena(page), ">Cost (%s)", machine->charge_unit));
     columns.count -= !has_own_unit(machine);
     bool all = offer->rows <= 2 * (size_t)TABLE_SHORT_ROWS;
     const struct curve_list *curves = all ? &offer->all : &offer->leading;
     struct table table = table_begin(page, folded ? NULL : machine->name, &columns);
     for (size_t i = 0; i < curves->count; i++) add_rows(page, &table, machine, curves->at[i]);
     table_end(&table, "allocation.csv");
-    if (offer->rows == offer->all.count) page_note(page, "Each problem ran on one node count only, and so is its own baseline.");
- if (curves->count < offer->all.count)
+    if (offer->rows == offer->all.count)
+        page_note(page, "Each problem ran on one node count only, and so is its own baseline.");
+    if (curves->count < offer->all.count)
         page_note(
             page,
             "This is one problem and variant of each application; all are in allocation.csv.");

@@ -7,8 +7,7 @@
 static const struct meaning {
     const char *name, *brief, *in_full;
 } MEANINGS[] = {
-    {"incomplete", "lacking a rotation",
-     "A rotation is missing, so some counters are empty."},
+    {"incomplete", "lacking a rotation", "A rotation is missing, so some counters are empty."},
     {"times-disagree", "whose rotations disagree on time",
      "The rotations' times differ by more than 10%, so a ratio of counters from two rotations is "
      "doubtful."},

@@ -17,7 +17,7 @@ struct yardstick {
 struct point {
     const struct dataset_row *row;
     const char *figure; /* the yardstick's */
- double value;
+    double value;
     double speed; /* the value or its inverse, such that more is better */
     double node_hours;
     double speedup, efficiency; /* against the first point of its curve */
