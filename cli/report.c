@@ -19,6 +19,7 @@ static report_part *const PARTS[] = {
     part_laws,
 
     /* Why it takes that long. */
+    part_traced,
     part_derived,
 
     /* How well models explain and predict it. */

@@ -10,4 +10,4 @@ typedef int report_part(struct page *page, const struct dataset *dataset, struct
 
 report_part part_study;
 report_part part_laws;
-report_part part_scaling, part_derived, part_trust;
+report_part part_scaling, part_traced, part_derived, part_trust;

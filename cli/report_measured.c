@@ -5,6 +5,7 @@
 #include "models/scaling.h"
 #include "report/measured.h"
 #include "report/overview.h"
+#include "report/traced.h"
 
 int part_scaling(struct page *page, const struct dataset *dataset, struct error *err) {
     (void)err;
@@ -15,6 +16,12 @@ int part_scaling(struct page *page, const struct dataset *dataset, struct error 
     report_contrasts(page, &scaling);
     report_energy(page, &scaling);
     arena_clear(&arena);
+    return 0;
+}
+
+int part_traced(struct page *page, const struct dataset *dataset, struct error *err) {
+    (void)err;
+    report_traced(page, dataset);
     return 0;
 }
 

@@ -29,6 +29,9 @@ static void print_hosts(const struct record *record) {
 static void print_measurements(struct arena *arena, const struct record *record) {
     for (size_t i = 0; i < record->figures.count; i++)
         printf("    figure   %s %g\n", record->figures.at[i].name, record->figures.at[i].value);
+    for (size_t i = 0; i < record->efficiencies.count; i++)
+        printf("    traced   %s %.3f\n", record->efficiencies.at[i].name,
+               record->efficiencies.at[i].value);
     for (size_t i = 0; i < record->counters.count; i++)
         printf("    counter  %s %.0f%s\n", record->counters.at[i].name,
                record->counters.at[i].value, record->estimated ? " (estimated)" : "");
@@ -61,6 +64,7 @@ static int print_attempt(const struct record *record, void *context, struct erro
     print_measurements(arena, record);
     if (record->log) printf("    log      %s\n", campaign_path(arena, key, record->log));
     if (record->outputs) printf("    kept     %s\n", campaign_path(arena, key, record->outputs));
+    if (record->trace) printf("    trace    %s\n", campaign_path(arena, key, record->trace));
     struct words lines = {0};
     if (record->output) words_add_parts(arena, &lines, record->output, "\r\n");
     for (size_t i = 0; i < lines.count; i++)

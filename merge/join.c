@@ -95,6 +95,17 @@ static void join_cells(struct arena *arena, const struct pool *pool, const struc
     }
 }
 
+/* All from one trace, the newest, so that two of them multiply to the third. */
+static void join_efficiencies(const struct row *row, struct joined *joined) {
+    const struct entry *newest = NULL;
+    for (const struct entry *entry = row->entries; entry < row->entries + row->entry_count; entry++)
+        if (entry->traced && entry->status == RUN_OK && !entry->superseded &&
+            (!newest || entry->started > newest->started))
+            newest = entry;
+    for (size_t i = 0; newest && i < newest->cell_count; i++)
+        joined->values[newest->cells[i].column] = newest->cells[i].value;
+}
+
 static double counter(const struct pool *pool, const struct joined *joined, const char *name) {
     size_t column = index_find(&pool->columns, name);
     return column == INDEX_NONE ? NAN : joined->values[column];
@@ -139,6 +150,7 @@ bool row_join(struct arena *arena, const struct pool *pool, const struct row *ro
     joined->cpu_s = median_of(cpu_times);
     joined->energy_j = median_of(energies);
     join_cells(arena, pool, row, &good, joined);
+    join_efficiencies(row, joined);
 
     size_t cycles = index_find(&pool->columns, CYCLES);
     joined->flags[FLAG_TIMES_DISAGREE] = rotations_disagree(arena, &good, INDEX_NONE);

@@ -116,8 +116,12 @@ static void write_dataset(struct csv_writer *csv, struct tables *tables) {
 static void put_run(struct csv_writer *csv, const struct entry *entry) {
     PUT_NUMBERS(csv, entry->traced ? NAN : (double)entry->rotation, entry->repeat);
     csv_put_text(csv, entry->superseded ? "superseded" : RUN_STATUS_NAMES[entry->status]);
-    PUT_NUMBERS(csv, entry->runtime_s, entry->cpu_s, entry->max_rss_mib, entry->energy_j,
-                entry->rank_min_s, entry->rank_median_s, entry->exit_status);
+    /* A traced run's time has a column of its own, so that nobody averages it with the others. */
+    const double costs[] = {entry->runtime_s, entry->cpu_s,      entry->max_rss_mib,
+                            entry->energy_j,  entry->rank_min_s, entry->rank_median_s};
+    for (size_t i = 0; i < COUNT_OF(costs); i++)
+        csv_put_number(csv, entry->traced ? NAN : costs[i]);
+    csv_put_number(csv, entry->exit_status);
     put_texts(csv, WORDS(entry->cause, entry->detail, PINNED_NAMES[entry->pinned]));
     bool flags[FLAG_COUNT] = {0};
     entry_flags(entry, flags);
@@ -129,6 +133,8 @@ static void put_run(struct csv_writer *csv, const struct entry *entry) {
         gmtime_r(&(time_t){(time_t)entry->started}, &utc))
         strftime(started, sizeof started, "%FT%TZ", &utc);
     put_texts(csv, WORDS(started, entry->host, entry->run, entry->is.binary, entry->log));
+    csv_put_number(csv, entry->traced ? entry->runtime_s : NAN);
+    csv_put_text(csv, entry->trace);
 }
 
 static void write_runs(struct csv_writer *csv, struct tables *tables) {

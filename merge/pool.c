@@ -75,7 +75,9 @@ static struct cell *add_cell(struct pool *pool, struct entry *entry, const char 
 }
 
 static void add_cells(struct pool *pool, struct entry *entry, const struct record *record) {
-    const struct readings *figures = &record->figures, *counters = &record->counters;
+    /* What a traced run prints of its own speed is a timing too. */
+    const struct readings *figures = record->traced ? &record->efficiencies : &record->figures;
+    const struct readings *counters = &record->counters;
     entry->cells = arena_new(&pool->arena, figures->count + record->events.count + counters->count,
                              sizeof *entry->cells);
     for (size_t i = 0; i < figures->count; i++)
@@ -116,6 +118,7 @@ static int add_record(const struct record *record, void *context, struct error *
         .detail = intern(pool, record->detail),
         .host = intern(pool, record->host),
         .log = record->log ? campaign_path(&pool->arena, from->key, record->log) : NULL,
+        .trace = record->trace ? campaign_path(&pool->arena, from->key, record->trace) : NULL,
         .status = record->status,
         .pinned = record->pinned,
         .rotation = record->rotation,

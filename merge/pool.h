@@ -25,7 +25,7 @@ struct description {
 struct entry {
     size_t row;
     struct description is;
-    const char *campaign, *run, *program, *cause, *detail, *host, *log;
+    const char *campaign, *run, *program, *cause, *detail, *host, *log, *trace;
     enum run_status status;
     enum pinned pinned;
     int rotation, repeat, attempt;

@@ -9,6 +9,7 @@
 #include "core/notice.h"
 #include "core/text.h"
 #include "runner/summary.h"
+#include "runner/tracing.h"
 #include "runner/trial.h"
 #include "runner/workspace.h"
 
@@ -128,11 +129,13 @@ static bool execute(struct attempt_state *state) {
     else
         launch->events = record->events;
 
+    if (record->traced && !tracing_begin(&state->workspace, launch, record)) return true;
     double start = clock_seconds();
-    if (!launch_into(arena, launch, record)) return false;
+    bool ended = launch_into(arena, launch, record);
     record->wall_s = round((clock_seconds() - start) * 1e6) / 1e6;
-    judge_output(state);
-    return true;
+    if (ended) judge_output(state);
+    if (record->traced) ended &= tracing_end(&state->workspace, record);
+    return ended;
 }
 
 static int write_log(const struct attempt_state *state, const struct output *output,

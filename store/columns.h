@@ -14,11 +14,17 @@ static inline bool column_is_counter(const char *name) {
     "machine,app,size,nodes,cores,ranks,threads,runtime_s,variant,runs,spread,cpu_s,pinned,work,"  \
     "size_per_rank,max_rss_mib,energy_j,frequency_ghz,metric,metric_better,flags"
 
+/* A traced run gives these. They stand among the figures. */
+#define LOAD_BALANCE "load_balance"
+#define COMMUNICATION_EFFICIENCY "communication_efficiency"
+#define PARALLEL_EFFICIENCY "parallel_efficiency"
+#define EFFICIENCY_COLUMNS LOAD_BALANCE "," COMMUNICATION_EFFICIENCY "," PARALLEL_EFFICIENCY
+
 #define CAMPAIGN_KEY_COLUMNS "machine,campaign,app,size,nodes,cores,ranks,threads,variant"
 
 #define RUN_COLUMNS                                                                                \
     CAMPAIGN_KEY_COLUMNS ",rotation,repeat,status,runtime_s,cpu_s,max_rss_mib,energy_j,"           \
                          "rank_min_s,rank_median_s,exit_status,cause,detail,pinned,flags,attempt," \
-                         "started,host,run,binary,log"
+                         "started,host,run,binary,log,traced_s,trace"
 
 #define GAP_COLUMNS CAMPAIGN_KEY_COLUMNS ",missing_runs,cause,detail,log,rerun"

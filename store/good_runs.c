@@ -5,9 +5,9 @@
 
 #include "store/csv_read.h"
 
-enum column { STATUS, CAUSE, RUNTIME, CAMPAIGN, BINARY, STARTED, COLUMNS };
-static const char *const NAMES[COLUMNS] = {"status",   "cause",  "runtime_s",
-                                           "campaign", "binary", "started"};
+enum column { STATUS, CAUSE, RUNTIME, CAMPAIGN, BINARY, STARTED, TRACED, COLUMNS };
+static const char *const NAMES[COLUMNS] = {"status", "cause",   "runtime_s", "campaign",
+                                           "binary", "started", "traced_s"};
 
 static int by_configuration(const void *a, const void *b) {
     return dataset_row_order(((const struct good_run *)a)->row, ((const struct good_run *)b)->row);
@@ -23,7 +23,7 @@ static int read_runs(struct good_runs *runs, const struct csv_table *table, stru
                                .superseded = strcasecmp(status, "superseded") == 0};
         bool good = run.superseded ? csv_is_missing(csv_text(table, row, place[CAUSE]))
                                    : strcasecmp(status, "ok") == 0;
-        if (!good) continue;
+        if (!good || !csv_is_missing(csv_text(table, row, place[TRACED]))) continue;
         if (csv_number(table, row, place[RUNTIME], &run.seconds, err) < 0) return -1;
         if (!(run.seconds > 0))
             return csv_refuse(table, row, place[RUNTIME],

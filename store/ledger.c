@@ -106,7 +106,7 @@ void ledger_add(struct ledger *ledger, const struct record *record) {
     size_t configuration = index_find(&ledger->configuration_ids, record->definition);
     if (configuration == INDEX_NONE) return;
     struct history *history = &ledger->histories[configuration];
-    if (record->status == RUN_OK && record->wall_s > 0) {
+    if (record->status == RUN_OK && record->wall_s > 0 && !record->traced) {
         history->good_runs++;
         history->total_wall_s += record->wall_s;
         history->longest_wall_s = fmax(history->longest_wall_s, record->wall_s);

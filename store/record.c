@@ -77,6 +77,7 @@ static const struct schema RECORD_SCHEMA = {
         {FIELD(record, disturbed, SWITCH)},
         {FIELD(record, estimated, SWITCH)},
         {FIELD(record, figures, GROUP), NAMED(READING_SCHEMA)},
+        {FIELD(record, efficiencies, GROUP), NAMED(READING_SCHEMA)},
         {FIELD(record, events, GROUP), NAMED(PAIR_SCHEMA)},
         {FIELD(record, counters, GROUP), NAMED(READING_SCHEMA)},
         {FIELD(record, uncounted, GROUP), NAMED(PAIR_SCHEMA)},
@@ -104,6 +105,7 @@ static const struct schema RECORD_SCHEMA = {
         {FIELD(record, binary, TEXT)},
         {FIELD(record, log, TEXT)},
         {FIELD(record, outputs, TEXT)},
+        {FIELD(record, trace, TEXT)},
         {FIELD(record, output, TEXT)},
         {0}}};
 

@@ -64,11 +64,12 @@ struct record {
     const char *pinning; /* why not */
     bool disturbed, estimated;
     struct readings figures, counters;
-    struct pairs uncounted; /* each column that has no count, and why */
-    struct spreads spreads; /* of runtime_s, cpu_s and each counter */
+    struct readings efficiencies; /* of a traced run */
+    struct pairs uncounted;       /* each column that has no count, and why */
+    struct spreads spreads;       /* of runtime_s, cpu_s and each counter */
     struct LIST_OF(struct node_record) hosts;
-    const char *output;        /* its end */
-    const char *log, *outputs; /* from the campaign's folder */
+    const char *output;                /* its end */
+    const char *log, *outputs, *trace; /* from the campaign's folder */
 
     /* Provenance. */
     const char *launch, *map;

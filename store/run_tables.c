@@ -53,12 +53,13 @@ static int read_runs(struct reader *reader, const char *path) {
     const size_t key[] = {csv_column(csv, "machine"), csv_column(csv, "status")};
     if (key[1] == CSV_NO_COLUMN) return 0;
     size_t nodes_column = csv_column(csv, "nodes"), time_column = csv_column(csv, "runtime_s");
-    size_t start_column = csv_column(csv, "started");
+    size_t start_column = csv_column(csv, "started"), traced_column = csv_column(csv, "traced_s");
 
     for (size_t row = 0; row < csv->row_count; row++) {
         double nodes, seconds;
         if (csv_number(csv, row, nodes_column, &nodes, reader->err) < 0 ||
-            csv_number(csv, row, time_column, &seconds, reader->err) < 0)
+            csv_number(csv, row, time_column, &seconds, reader->err) < 0 ||
+            (isnan(seconds) && csv_number(csv, row, traced_column, &seconds, reader->err) < 0))
             return -1;
         size_t group = group_of(reader, row, key, COUNT_OF(key));
         if (group >= reader->tables->tallies.count)

@@ -30,9 +30,9 @@ static void set_cpu_list(const char *variable, const struct ints *cpus, bool as_
     free(list);
 }
 
-static void append_to(const char *variable, const char *value) {
+static void put_first(const char *variable, const char *value) {
     const char *before = getenv(variable);
-    char *joined = before && *before ? text_format("%s:%s", before, value) : text_copy(value);
+    char *joined = before && *before ? text_format("%s:%s", value, before) : text_copy(value);
     setenv(variable, joined, 1);
     free(joined);
 }
@@ -45,10 +45,11 @@ static bool preload(const char *library, struct rank_report *report) {
                               strerror(errno));
     char *path =
         strpbrk(library, " :") ? text_format("/proc/%d/fd/%d", getpid(), file) : text_copy(library);
-    append_to("LD_PRELOAD", path);
+    /* It must see a thread's own routine, and not the tracer's wrapper of it. */
+    put_first("LD_PRELOAD", path);
     free(path);
     /* A program built with ASan would refuse to start behind it. */
-    append_to("ASAN_OPTIONS", "verify_asan_link_order=0");
+    put_first("ASAN_OPTIONS", "verify_asan_link_order=0");
     return true;
 }
 
