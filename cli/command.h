@@ -19,6 +19,7 @@ int command_dispatch(const char *prefix, const struct command *commands, int arg
 
 command_function command_plan, command_doctor, command_submit, command_run, command_status;
 command_function command_show, command_merge, command_measure;
+command_function command_import, command_probe;
 command_function command_compare;
 command_function command_predict;
 command_function command_report;

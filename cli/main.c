@@ -8,12 +8,14 @@
 #include "core/text.h"
 
 static const struct command COMMANDS[] = {
+    {"probe", command_probe, "write a machine file for this cluster"},
     {"plan", command_plan, "write a campaign's plan and job scripts"},
     {"doctor", command_doctor, "check that the plan will work"},
     {"submit", command_submit, "hand Slurm what is left"},
     {"run", command_run, "run what is left, here"},
     {"status", command_status, "show progress, and why runs failed"},
     {"show", command_show, "show one configuration's runs"},
+    {"import", command_import, "add run records from pat_report or perf stat"},
     {"merge", command_merge, "join the run records into results/dataset.csv"},
     {"report", command_report, "analyse the dataset, and write results/report/index.html"},
     {"predict", command_predict, "predict the times of runs that never happened"},

@@ -115,11 +115,16 @@ int topology_from_description(struct arena *arena, const char *description,
                        description);
 }
 
-int topology_here(struct arena *arena, struct topology *allowed, struct topology *whole,
-                  struct error *err) {
+static hwloc_topology_t new_tree_of_here(void) {
     hwloc_topology_t tree = new_tree();
     /* It would visit every CPU, to learn what the kernel has told us already. */
     hwloc_topology_set_components(tree, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
+    return tree;
+}
+
+int topology_here(struct arena *arena, struct topology *allowed, struct topology *whole,
+                  struct error *err) {
+    hwloc_topology_t tree = new_tree_of_here();
     hwloc_cpuset_t mask = memory_checked(hwloc_bitmap_alloc());
     int result = 0;
     if (hwloc_topology_load(tree) < 0 || hwloc_get_cpubind(tree, mask, HWLOC_CPUBIND_THREAD) < 0) {
@@ -131,4 +136,20 @@ int topology_here(struct arena *arena, struct topology *allowed, struct topology
     hwloc_bitmap_free(mask);
     hwloc_topology_destroy(tree);
     return result;
+}
+
+const char *topology_here_as_xml(struct arena *arena, struct error *err) {
+    hwloc_topology_t tree = new_tree_of_here();
+    const char *copy = NULL;
+    char *xml;
+    int length;
+    if (hwloc_topology_load(tree) < 0 ||
+        hwloc_topology_export_xmlbuffer(tree, &xml, &length, 0) < 0) {
+        error_set_errno(err, EXIT_WORK_FAILED, "hwloc cannot write this computer's topology");
+    } else {
+        copy = arena_text(arena, xml);
+        hwloc_free_xmlbuffer(tree, xml);
+    }
+    hwloc_topology_destroy(tree);
+    return copy;
 }

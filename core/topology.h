@@ -26,3 +26,6 @@ int topology_from_description(struct arena *arena, const char *description,
 /* This computer: the part that this process may use, and the whole of it. */
 int topology_here(struct arena *arena, struct topology *allowed, struct topology *whole,
                   struct error *err);
+
+/* The whole of this computer, as topology_from_xml() reads it; NULL on failure. */
+const char *topology_here_as_xml(struct arena *arena, struct error *err);

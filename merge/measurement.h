@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "core/words.h"
 
@@ -16,13 +17,18 @@ struct measured_count {
 /* A time that the report does not give is NAN; any other such field is zero. */
 struct measurement {
     size_t line; /* where it starts, from 1 */
-    const char *command, *host;
+    const char *command, *host, *started;
     int nodes, ranks, threads;
     double runtime_s, cpu_s, thread_time_s;
     struct measured_counts LIST_OF(struct measured_count) counts;
     struct words uncounted; /* events that were asked for, and have no value */
     bool rank_averages;     /* the counts are not totals */
     bool time_shared;       /* at least one count is an estimate */
+
+    /* The readers leave these to import_totals(). */
+    const char *place;   /* "file:line" */
+    uint64_t identity;   /* of what the report says, however it was saved */
+    bool threads_unsure; /* the counts may not cover every thread */
 };
 
 struct measurements LIST_OF(struct measurement);

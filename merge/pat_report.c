@@ -111,6 +111,7 @@ static int read_labelled_line(struct reader *reader, char *line, struct error *e
         return error_input(err, "with an aggr option the counts may not be averages over the "
                                 "ranks; run pat_report again without it");
     if ((value = after(line, "System name and speed:"))) run->host = strsep(&value, " \t");
+    if ((value = after(line, "Execution start time:"))) run->started = value;
     if ((value = after(line, "PAT_RT_PERFCTR="))) reader->requested = value;
     if ((value = after(line, "Program invocation:"))) {
         run->command = value;

@@ -68,8 +68,7 @@ const struct schema MACHINE_SCHEMA = {
         {FIELD(machine, unseen_folders, PATH), .shape = SHAPE_LIST},
         {0}}};
 
-/* The highest clock that the kernel knows of, or NAN. */
-static double clock_here(struct arena *arena) {
+double machine_clock_here(struct arena *arena) {
     struct error ignored;
     const char *khz =
         arena_adopt(arena, file_read("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq", 64,
@@ -84,7 +83,7 @@ static int load_topology(struct arena *arena, struct machine *machine, const cha
                          struct error *err) {
     const char *source = machine->topology_source, *path = path_absolute(arena, folder, source);
     if (strcasecmp(source, "here") == 0) {
-        if (isnan(machine->facts.clock_ghz)) machine->facts.clock_ghz = clock_here(arena);
+        if (isnan(machine->facts.clock_ghz)) machine->facts.clock_ghz = machine_clock_here(arena);
         return topology_here(arena, &machine->topology, &(struct topology){0}, err);
     }
     if (file_exists(path) || text_ends(source, ".xml"))

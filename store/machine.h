@@ -57,6 +57,9 @@ int machine_load(struct arena *arena, const char *name, struct machine *machine,
 /* The event that counts COLUMN on this machine. */
 const char *machine_event(const struct machine *machine, const char *column);
 
+/* The highest clock of this computer that the kernel knows of, in GHz; or NAN. */
+double machine_clock_here(struct arena *arena);
+
 struct node_shape node_shape_of(const struct topology *topology);
 const char *node_shape_describe(struct arena *arena, const struct node_shape *node);
 

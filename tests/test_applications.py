@@ -82,7 +82,11 @@ class Replay:
         self.spoiled, self.edits, self.file, self.size = spoiled, list(edits), file, size
 
     def run(self, perfcamp, edits, status):
-        text = MADE_UP[self.app] if self.output is None else sample(f"app_output/{self.output}").read_text()
+        text = (
+            MADE_UP[self.app]
+            if self.output is None
+            else sample(f"app_output/{self.output}").read_text()
+        )
         for old, new in edits:
             assert old in text
             text = text.replace(old, new)
@@ -97,27 +101,82 @@ class Replay:
 
 
 REPLAYS = [
-    Replay("stream", "stream_c.exe", "stream.txt", {"triad_mb_per_s": 23314.0, "copy_mb_per_s": 18514.5},
-           ("Solution Validates", "Failed Validation"), [("counted = 4", "counted = 1")], size="default"),
-    Replay("hpcg", "xhpcg", "hpcg_3.1_report.txt", {"gflops": 1.94783, "loop_s": 0.0686362},
-           ("is VALID", "is INVALID"), [("Processes=2", "Processes=1")], "HPCG-Benchmark_3.1_2020.txt"),
-    Replay("lulesh", "lulesh2.0", "lulesh_8ranks.txt", {"kzones_per_s": 6230.7687, "loop_s": 70.408006},
-           ("Run completed", "Abort"), [("tasks           =  8", "tasks           =  1")]),
-    Replay("gromacs", "gmx_mpi", "gromacs_2020_archer2_md.log", {"ns_per_day": 7.354, "loop_s": 235.010},
-           ("Finished mdrun", "Fatal error"), [("128 MPI processes", "1 MPI process")], "md.log"),
-    Replay("lammps", "lmp", "lammps_lj_4ranks.log", {"loop_s": 0.230839, "timesteps_per_s": 433.201},
-           ("Total wall time", "ERROR"), [("on 4 procs", "on 1 procs")]),
-    Replay("openfoam", "icoFoam", "openfoam_com2012_icofoam.txt", {"execution_s": 0.11}, ("\nEnd\n", "\n")),
-    Replay("openfoam", "icoFoam", "openfoam_org9_simplefoam.txt", {"execution_s": 10.99}, ("\nEnd\n", "\n")),
-    Replay("minife", "miniFE.x", None, {"loop_s": 0.75, "mflops": 2000},
-           ("Norm: 0.0014", "Norm: -nan"), file="miniFE.30x30x30.P1.2026:01:01-09:00:00.yaml"),
-    Replay("comd", "CoMD-openmp-mpi", None, {"atoms_per_us": 0.4}, ("no atoms lost", "3 atoms lost")),
+    Replay(
+        "stream",
+        "stream_c.exe",
+        "stream.txt",
+        {"triad_mb_per_s": 23314.0, "copy_mb_per_s": 18514.5},
+        ("Solution Validates", "Failed Validation"),
+        [("counted = 4", "counted = 1")],
+        size="default",
+    ),
+    Replay(
+        "hpcg",
+        "xhpcg",
+        "hpcg_3.1_report.txt",
+        {"gflops": 1.94783, "loop_s": 0.0686362},
+        ("is VALID", "is INVALID"),
+        [("Processes=2", "Processes=1")],
+        "HPCG-Benchmark_3.1_2020.txt",
+    ),
+    Replay(
+        "lulesh",
+        "lulesh2.0",
+        "lulesh_8ranks.txt",
+        {"kzones_per_s": 6230.7687, "loop_s": 70.408006},
+        ("Run completed", "Abort"),
+        [("tasks           =  8", "tasks           =  1")],
+    ),
+    Replay(
+        "gromacs",
+        "gmx_mpi",
+        "gromacs_2020_archer2_md.log",
+        {"ns_per_day": 7.354, "loop_s": 235.010},
+        ("Finished mdrun", "Fatal error"),
+        [("128 MPI processes", "1 MPI process")],
+        "md.log",
+    ),
+    Replay(
+        "lammps",
+        "lmp",
+        "lammps_lj_4ranks.log",
+        {"loop_s": 0.230839, "timesteps_per_s": 433.201},
+        ("Total wall time", "ERROR"),
+        [("on 4 procs", "on 1 procs")],
+    ),
+    Replay(
+        "openfoam",
+        "icoFoam",
+        "openfoam_com2012_icofoam.txt",
+        {"execution_s": 0.11},
+        ("\nEnd\n", "\n"),
+    ),
+    Replay(
+        "openfoam",
+        "icoFoam",
+        "openfoam_org9_simplefoam.txt",
+        {"execution_s": 10.99},
+        ("\nEnd\n", "\n"),
+    ),
+    Replay(
+        "minife",
+        "miniFE.x",
+        None,
+        {"loop_s": 0.75, "mflops": 2000},
+        ("Norm: 0.0014", "Norm: -nan"),
+        file="miniFE.30x30x30.P1.2026:01:01-09:00:00.yaml",
+    ),
+    Replay(
+        "comd", "CoMD-openmp-mpi", None, {"atoms_per_us": 0.4}, ("no atoms lost", "3 atoms lost")
+    ),
     Replay("cp2k", "cp2k.psmp", None, {"total_s": 36.927}, ("run converged", "run NOT converged")),
 ]
 
 
 def each(replays):
-    return pytest.mark.parametrize("replay", replays, ids=lambda replay: replay.output or replay.app)
+    return pytest.mark.parametrize(
+        "replay", replays, ids=lambda replay: replay.output or replay.app
+    )
 
 
 def test_no_descriptor_is_left_untested():
@@ -159,7 +218,9 @@ def test_the_default_campaign_is_one_modest_array(perfcamp, machine, configurati
 @pytest.mark.parametrize("campaign", ["default", "demo"])
 def test_campaigns_plan_on_two_cores(perfcamp, campaign):
     perfcamp.write("two.cfg", 'topology = "core:2 pu:1"; clock_ghz = 2.0; scheduler = "none";')
-    assert perfcamp.json("plan", "--machine", "two", "--campaign", campaign)["configurations"] == 7 * 3
+    assert (
+        perfcamp.json("plan", "--machine", "two", "--campaign", campaign)["configurations"] == 7 * 3
+    )
 
 
 @pytest.mark.parametrize("machine, left_out", [("archer2", False), ("cirrus", True)])

@@ -113,7 +113,9 @@ def test_an_install_that_did_not_help_is_a_failure(computer):
 @pytest.mark.parametrize("manager", ["micromamba", "mamba", "conda"])
 def test_without_root_conda_forge_fills_the_checkout(computer, manager):
     computer.add(manager, CONDA)
-    options = f"--yes --quiet --prefix {computer / 'check out/.deps'} --override-channels -c conda-forge"
+    options = (
+        f"--yes --quiet --prefix {computer / 'check out/.deps'} --override-channels -c conda-forge"
+    )
     assert computer.install("build")[1] == [f"{manager} create {options} conda-beta"]
     said, calls = computer.install("test")
     assert calls == [f"{manager} install {options} conda-tester"]
@@ -149,4 +151,11 @@ def test_every_row_of_the_real_table_is_whole():
     for row in (line.split() for line in lines if line and not line.startswith("#")):
         assert len(row) == 5, row
         assert row[0] in ("build", "test", "lint"), row
-        assert row[1].split(":")[0] in ("program", "library", "header", "python", "file", "mpi"), row
+        assert row[1].split(":")[0] in (
+            "program",
+            "library",
+            "header",
+            "python",
+            "file",
+            "mpi",
+        ), row

@@ -92,7 +92,9 @@ def test_a_bad_size_is_refused(arguments):
 @pytest.mark.slow
 def test_they_build_and_run_with_mpich(tmp_path):
     need("mpicc.mpich", "mpirun.mpich")
-    run("make", "-j2", "-C", ROOT, f"BUILD={tmp_path}", "MPICC=mpicc.mpich", "STRICT=1", "workloads")
+    run(
+        "make", "-j2", "-C", ROOT, f"BUILD={tmp_path}", "MPICC=mpicc.mpich", "STRICT=1", "workloads"
+    )
     program = tmp_path / "libexec/perfcamp/workloads/transpose"
     output = run("mpirun.mpich", "-n", 2, program, 71, env={"OMP_NUM_THREADS": "1"}).stdout
     assert "Verified 5041 items with ranks=2" in output

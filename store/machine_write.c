@@ -1,0 +1,74 @@
+#include "store/machine_write.h"
+
+#include <ctype.h>
+#include <math.h>
+
+static void put_string(FILE *out, const char *text) {
+    fputc('"', out);
+    for (; *text; text++) {
+        if (iscntrl((unsigned char)*text) || *text == '"' || *text == '\\')
+            fprintf(out, "\\x%02x", (unsigned char)*text);
+        else
+            fputc(*text, out);
+    }
+    fputc('"', out);
+}
+
+static void put_text(FILE *out, const char *indent, const char *key, const char *text) {
+    if (!text) return;
+    fprintf(out, "%s%s = ", indent, key);
+    put_string(out, text);
+    fputs(";\n", out);
+}
+
+static void put_limit(FILE *out, const char *key, int limit) {
+    if (limit) fprintf(out, "  %s = %d;\n", key, limit);
+}
+
+static void put_slurm(FILE *out, const struct slurm_site *site) {
+    fputs("slurm = {\n", out);
+    put_text(out, "  ", "partition", site->partition);
+    put_text(out, "  ", "qos", site->qos);
+    put_limit(out, "max_nodes", site->max_nodes);
+    put_limit(out, "max_minutes", site->max_minutes);
+    put_limit(out, "max_array_size", site->max_array_size);
+    put_limit(out, "max_queued", site->max_queued);
+    fputs("};\n", out);
+}
+
+static void put_rotations(FILE *out, const struct rotations *rotations) {
+    fputs("\nrotations = (", out);
+    for (size_t r = 0; r < rotations->count; r++) {
+        const struct words *events = &rotations->at[r].events;
+        for (size_t i = 0; i < events->count; i++) {
+            fputs(i ? ", " : "\n  [", out);
+            put_string(out, events->at[i]);
+        }
+        fputs(r + 1 < rotations->count ? "]," : "]\n", out);
+    }
+    fputs(");\n", out);
+}
+
+static void put_events(FILE *out, const struct pairs *events) {
+    fputs("events = {\n", out);
+    for (size_t i = 0; i < events->count; i++)
+        put_text(out, "  ", events->at[i].name, events->at[i].value);
+    fputs("};\n", out);
+}
+
+void machine_write(FILE *out, const struct machine *machine, const struct words *notes) {
+    for (size_t i = 0; i < notes->count; i++) {
+        fputs("# ", out);
+        for (const char *c = notes->at[i]; *c; c++)
+            fputc(iscntrl((unsigned char)*c) ? ' ' : *c, out);
+        fputc('\n', out);
+    }
+    put_text(out, "", "name", machine->name);
+    put_text(out, "", "topology", machine->topology_source);
+    if (!isnan(machine->facts.clock_ghz))
+        fprintf(out, "clock_ghz = %.2f;\n", machine->facts.clock_ghz);
+    put_text(out, "\n", "scheduler", machine->scheduler == SCHEDULER_SLURM ? "slurm" : "none");
+    if (machine->scheduler == SCHEDULER_SLURM) put_slurm(out, &machine->slurm);
+    put_rotations(out, &machine->rotations);
+    if (machine->events.count) put_events(out, &machine->events);
+}
