@@ -93,21 +93,20 @@ int perf_row_from_text(char *line, struct perf_row *row, struct error *err) {
     return 1;
 }
 
+/* A spreadsheet may have grouped its digits, so 51.102 is refused as ambiguous. */
 static bool read_plain_count(const char *text, double *value) {
     *value = NAN;
-    return missing_mark_length(text) ||
-           (isdigit((unsigned char)*text) &&
-            numeral_read(text, strchr(text, ',') ? 0 : DECIMAL_POINT, value) == NUMERAL_READ);
+    if (!*text || missing_mark_length(text)) return true;
+    return isdigit((unsigned char)*text) && numeral_read(text, 0, value) == NUMERAL_READ;
 }
 
-/* Cut the next field from *REST. Separators between quotes belong to it, as do those between the
- * slashes of an event such as cpu/event=0xc0,umask=0/. */
-static const char *next_field(char **rest, char separator) {
+/* Cut the next field from *REST. Separators between a pair of any of the QUOTES belong to it. */
+static const char *next_field(char **rest, char separator, const char *quotes) {
     char *field = *rest, *at = field;
     for (char open = 0; *at && (open || *at != separator); at++) {
         if (*at == open)
             open = '\0';
-        else if (!open && (*at == '"' || *at == '/'))
+        else if (!open && strchr(quotes, *at))
             open = *at;
     }
     *rest = at + (*at != '\0');
@@ -116,34 +115,44 @@ static const char *next_field(char **rest, char separator) {
     return text_trim(field);
 }
 
-/* count, unit, event, [spread of the repeats,] time running, percentage running, ... */
+/* All but the count, from: count, unit, event, [spread of the repeats,] time running, percentage.
+ */
 static bool read_fields(const char *const *fields, struct perf_row *row) {
-    double running_ns;
     *row = (struct perf_row){.unit = fields[1], .event = fields[2]};
     const char *const *times = fields + 3 + text_ends(fields[3], "%");
-    return read_plain_count(fields[0], &row->value) && !isdigit((unsigned char)*row->unit) &&
-           isalpha((unsigned char)*row->event) && read_ungrouped(times[0], &running_ns) &&
-           read_ungrouped(times[1], &row->percent_running);
+    return !isdigit((unsigned char)*row->unit) && isalpha((unsigned char)*row->event) &&
+           isdigit((unsigned char)*times[0]) && read_ungrouped(times[1], &row->percent_running);
 }
 
-int perf_row_from_csv(char *line, struct perf_row *row, struct error *err) {
-    enum { FIELDS = 6, MAX_LEADING_FIELDS = 3 };
-    const char *fields[FIELDS + MAX_LEADING_FIELDS], *rare = strpbrk(line, ";\t|");
-    char separator = ',';
-    if (rare) separator = *rare;
-    for (size_t i = 0; i < COUNT_OF(fields); i++) fields[i] = next_field(&line, separator);
-    if (read_fields(fields, row)) return 1;
-    if (!rare && *fields[0] && !fields[0][strspn(fields[0], DIGITS)] &&
-        read_fields(fields + 1, row))
+static int read_separated(char *line, char separator, struct perf_row *row, struct error *err) {
+    enum { EVENT_FIELD = 2, FIELDS = 6, MAX_LEADING_FIELDS = 3 };
+    const char *fields[FIELDS + MAX_LEADING_FIELDS];
+    /* An event such as cpu/event=0xc0,umask=0/ has commas between its slashes. */
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        fields[i] = next_field(&line, separator, i < EVENT_FIELD ? "\"" : "\"/");
+    if (read_fields(fields, row)) {
+        if (read_plain_count(fields[0], &row->value)) return 1;
+        return error_input(err, "cannot read the count \"%.40s\"; give the file as perf wrote it",
+                           fields[0]);
+    }
+    bool starts_whole = *fields[0] && !fields[0][strspn(fields[0], DIGITS)];
+    if (separator == ',' && starts_whole && read_fields(fields + 1, row))
         return error_input(err, "commas both end fields and start decimals here; run perf stat "
                                 "with -x';', or with LC_ALL=C");
     for (size_t leading = 1; leading <= MAX_LEADING_FIELDS; leading++)
-        if (read_fields(fields + leading, row)) return perf_row_refuse_parts(err);
-    if (read_fields((const char *[]){"0", fields[1], fields[2], fields[3], fields[4], fields[5]},
-                    row) &&
-        *fields[0])
-        return error_input(err, "cannot read the count \"%.40s\"", fields[0]);
+        if (read_fields(fields + leading, row) && *fields[leading] &&
+            read_plain_count(fields[leading], &row->value))
+            return perf_row_refuse_parts(err);
     return 0;
+}
+
+int perf_row_from_csv(struct arena *arena, const char *line, struct perf_row *row,
+                      struct error *err) {
+    int found = 0;
+    for (const char *separator = ";\t|,"; *separator && !found; separator++)
+        if (strchr(line, *separator))
+            found = read_separated(arena_text(arena, line), *separator, row, err);
+    return found;
 }
 
 /* perf's versions differ on which numbers they put in quotes. */

@@ -13,7 +13,8 @@ struct perf_row {
 
 /* Each gives 1 after filling ROW, 0 if LINE holds no count, or -1. LINE may be cut up. */
 int perf_row_from_text(char *line, struct perf_row *row, struct error *err);
-int perf_row_from_csv(char *line, struct perf_row *row, struct error *err);
+int perf_row_from_csv(struct arena *arena, const char *line, struct perf_row *row,
+                      struct error *err);
 int perf_row_from_json(struct arena *arena, const char *line, struct perf_row *row,
                        struct error *err);
 

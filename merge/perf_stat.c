@@ -42,13 +42,14 @@ static void add_count(struct arena *arena, struct measurement *run, struct measu
 }
 
 static void add_run(struct arena *arena, struct measurements *runs, const struct section *section,
-                    const struct numbered_row *rows, size_t count) {
-    struct measurement *run =
-        measurement_add(arena, runs, section->command || !count ? section->line : rows->line);
+                    size_t first, size_t count) {
+    const struct numbered_row *rows = section->rows.at;
+    size_t line = section->command ? section->line : rows[first].line;
+    struct measurement *run = measurement_add(arena, runs, line);
     double task_s = NAN, user_s = section->user_s, system_s = section->system_s;
     run->command = section->command;
     run->runtime_s = section->elapsed_s;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = first; i < first + count; i++) {
         struct perf_row row = rows[i].row;
         if (perf_name_is(row.event, "task-clock") || perf_name_is(row.event, "cpu-clock"))
             row.value = round(
@@ -87,12 +88,12 @@ static size_t rows_per_run(const struct section *section) {
 
 static int section_end(struct arena *arena, struct measurements *runs,
                        const struct section *section, struct error *err) {
-    if (!section->rows.count && isnan(section->elapsed_s)) return 0;
+    if (!section->rows.at && (!section->command || isnan(section->elapsed_s))) return 0;
     size_t each = rows_per_run(section), first = 0;
     if (each > MEASUREMENT_MAX_COUNTS)
         return error_input(err, "more than %d events in one run", MEASUREMENT_MAX_COUNTS);
     do {
-        add_run(arena, runs, section, each ? section->rows.at + first : NULL, each);
+        add_run(arena, runs, section, first, each);
         first += each;
     } while (first < section->rows.count);
     return 0;
@@ -108,7 +109,7 @@ static int read_line(struct arena *arena, struct section *section, char *line, s
         if (strstr(line, "time") && strstr(line, "counts")) return perf_row_refuse_parts(err);
     } else if (!section->command) {
         found = *line == '{' ? perf_row_from_json(arena, line, &row, err)
-                             : perf_row_from_csv(line, &row, err);
+                             : perf_row_from_csv(arena, line, &row, err);
     } else if (perf_row_time(line, "seconds time elapsed", &section->elapsed_s) ||
                perf_row_time(line, "seconds user", &section->user_s) ||
                perf_row_time(line, "seconds sys", &section->system_s)) {

@@ -262,6 +262,8 @@ def test_reports_of_each_rank_add_up_to_one_run(perfcamp):
         ('"7","","cycles","5","100.00"', {"PAPI_TOT_CYC": 7}),
         ("1,53;msec;task-clock;5;100,00", {"perf::TASK-CLOCK": 1530000}),
         ("7\t\tcycles\t5\t100.00\n\t\t\t\t\t70.1\t% a metric", {"PAPI_TOT_CYC": 7}),
+        ("7,,cycles,5,100.00,1.2,a;b\tc", {"PAPI_TOT_CYC": 7}),
+        ('"52,288,305",,cycles,"225,850,188,531",100', {"PAPI_TOT_CYC": 52288305}),
         ("7,,cycles:k,5,100.00", {"perf::cycles:k": 7}),
         ("9,,cycles,5,100.00\n7,,cycles:u,5,100.00", {"perf::cycles": 9, "PAPI_TOT_CYC": 7}),
         (
@@ -326,6 +328,8 @@ def test_pat_reports_fractional_averages_and_nodes(perfcamp):
             "bad:1: these counts are split",
         ),
         ("perf-stat", '\n{"counter-value" : "1", "pcnt-running" : 100,00}', "bad:2: "),
+        ("perf-stat", "51.102;;cycles;5;100", 'bad:1: cannot read the count "51.102"'),
+        ("perf-stat", "n/a,,cycles,5,100", 'bad:1: cannot read the count "n/a"'),
         ("perf-stat", "1,53,msec,task-clock,15,100,00", "bad:1: commas both end fields"),
         ("perf-stat", "".join(f"1,,e{n},5,100.00\n" for n in range(1025)), "more than 1024 events"),
         ("pat-report", report(cycles=1), 'no line starts with "CrayPat/X:"'),
