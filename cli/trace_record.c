@@ -25,12 +25,17 @@ static void pass_on(int number, siginfo_t *info, void *context) {
 static int run_to_end(const struct process *process, struct error *err) {
     struct sigaction passing = {.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | SA_RESTART};
     struct sigaction before[COUNT_OF(STOP_SIGNALS)];
+    /* Signals wait until there is a command to pass them to. */
+    sigset_t all, blocked_before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &blocked_before);
     for (size_t i = 0; i < COUNT_OF(STOP_SIGNALS); i++) {
         sigaction(STOP_SIGNALS[i], NULL, &before[i]);
         if (before[i].sa_handler != SIG_IGN) sigaction(STOP_SIGNALS[i], &passing, NULL);
     }
     int status = 0;
     pid_t started = child = process_start(process, (int[]){-1, -1, -1}, err);
+    sigprocmask(SIG_SETMASK, &blocked_before, NULL);
     if (started > 0) waitpid(started, &status, 0);
     child = 0;
     for (size_t i = 0; i < COUNT_OF(STOP_SIGNALS); i++)

@@ -132,7 +132,7 @@ static void hang(void) {
     perfcamp_trace_event(1, 1);
     puts("ready");
     fflush(stdout);
-    pause();
+    work_ms(60000);
 }
 
 int main(int argc, char **argv) {
