@@ -23,7 +23,7 @@ static bool sees_into(const struct gap *gap, struct series other, double stretch
     double cores = stretched(gap->cores, stretch);
     return other.count > gap->given.count && series_covers(other, cores) &&
            series_covers(other, stretched(gap->around.low.cores, stretch)) &&
-           series_covers(other, stretched(gap->around.high.cores, stretch)) &&
+           series_nearly_covers(other, stretched(gap->around.high.cores, stretch)) &&
            series_slack(other, cores) < gap->slack / 8;
 }
 

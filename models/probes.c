@@ -9,9 +9,6 @@
 /* The two machines of the dataset that joins measurements and plan. */
 enum { MEASURED, PLANNED };
 
-/* A count this far beyond the measured machine's is better run than extrapolated. */
-static const double FAR_BEYOND = 1.5;
-
 struct cost {
     double node_seconds, core_seconds;
 };
@@ -50,11 +47,10 @@ static const struct atlas_curve *measured_twin(struct atlas *atlas,
     return atlas_find(atlas, address);
 }
 
-/* A probe gives a true ratio only at a count that both machines run. */
+/* A probe gives a true ratio only at a count that both machines run. Far beyond the measured
+ * counts there is nothing to carry, and a probe is the only guide. */
 static bool is_worth_probing(struct series measured, double cores) {
-    return series_nearest(measured, cores).cores == cores ||
-           cores > measured.at[measured.count - 1].cores * FAR_BEYOND ||
-           cores < measured.at[0].cores / FAR_BEYOND;
+    return series_nearest(measured, cores).cores == cores || !series_nearly_covers(measured, cores);
 }
 
 /* Where the Ith of WANTED probes stands among COUNT places. One is best in the middle and two at

@@ -35,6 +35,12 @@ bool series_covers(struct series series, double cores) {
            cores <= series.at[series.count - 1].cores;
 }
 
+bool series_nearly_covers(struct series series, double cores) {
+    const double reach = 1.5;
+    return series.at[0].cores / reach <= cores &&
+           cores <= series.at[series.count - 1].cores * reach;
+}
+
 double stretched(double cores, double stretch) {
     if (stretch == 1) return cores;
     double product = cores * stretch, whole = rint(product);

@@ -25,6 +25,9 @@ struct bracket series_bracket(struct series series, double cores);
 struct timing series_nearest(struct series series, double cores);
 bool series_covers(struct series series, double cores);
 
+/* Whether CORES is covered, or so little beyond an end that the trend there can be relied on. */
+bool series_nearly_covers(struct series series, double cores);
+
 /* CORES times STRETCH, free of the rounding that would make a whole node look like a little more.
  */
 double stretched(double cores, double stretch);
