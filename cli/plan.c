@@ -11,7 +11,8 @@
 #include "store/selector.h"
 
 struct request {
-    const char *machine, *campaign, *account, *only, *map;
+    const char *machine, *campaign, *account, *only, *map, *like;
+    int probes;
     double budget;
     bool json;
 };
@@ -53,14 +54,19 @@ static int make_plan(struct plan *plan, const struct request *request, struct er
     if (request->account && slurm_word_check(arena, &request->account, err) < 0)
         return error_context(err, "--account");
     if (plan_expand(plan, &campaign, &summary.omissions, err) < 0) return -1;
-    if (request->map) return narrow(plan, request->map, err) < 0 ? -1 : print_maps(plan, err);
     if (request->only && narrow(plan, request->only, err) < 0) return -1;
+    struct probing *probing = &summary.probing;
+    if ((request->like || request->probes >= 0) &&
+        plan_probes(plan, request->like, request->probes, probing, err) < 0)
+        return -1;
+    if (request->map) return narrow(plan, request->map, err) < 0 ? -1 : print_maps(plan, err);
 
     /* Nothing is written until all is known to be sound, and the plan counts only once it is whole.
      */
     if (pack(plan, &campaign, request, &summary, err) < 0 || plan_save(plan, err) < 0 ||
         (plan->machine.scheduler == SCHEDULER_SLURM &&
          scripts_write(plan, &summary.scripts, err) < 0) ||
+        (probing->like && file_replace(probing->queries_path, probing->queries, err) < 0) ||
         plan_choose(plan, err) < 0)
         return -1;
     (request->json ? print_plan_json : print_plan)(plan, &summary);
@@ -68,7 +74,7 @@ static int make_plan(struct plan *plan, const struct request *request, struct er
 }
 
 int command_plan(int argc, char **argv, struct error *err) {
-    struct request request = {.campaign = "default", .budget = -1};
+    struct request request = {.campaign = "default", .budget = -1, .probes = -1};
     const struct usage usage = {
         .synopsis = "plan --machine M [--campaign C] [options]",
         .summary = "Write the plan of a campaign on a machine, and slurm/array.sh. It needs no "
@@ -85,6 +91,10 @@ int command_plan(int argc, char **argv, struct error *err) {
              .number = &request.budget},
             {"only", "WHICH", "plan just these, and try their failed runs again",
              .text = &request.only},
+            {"like", "MACHINE", "plan only probes, to carry that machine's study here",
+             .text = &request.like},
+            {"probes", "K", "with --like: runs for each application and size (default: 3)",
+             .integer = &request.probes},
             {"map", "WHICH", "show where these would run, and write nothing", .text = &request.map},
             {"json", NULL, "print JSON", .on = &request.json},
             {0}}};

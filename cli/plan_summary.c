@@ -84,6 +84,7 @@ void print_plan(struct plan *plan, const struct plan_summary *summary) {
     if (summary->done) printf("            %zu are done already, and are kept\n", summary->done);
     if (summary->failed)
         printf("            %zu failed before, and wait for --retry\n", summary->failed);
+    if (summary->probing.like) print_probing(plan, &summary->probing);
     if (summary->omissions.count)
         printf("  left out  %zu combinations\n", omitted(&summary->omissions));
     for (size_t i = 0; i < summary->omissions.count; i++) {
@@ -110,15 +111,20 @@ void print_plan_json(struct plan *plan, const struct plan_summary *summary) {
                                 omission->reason, "count", (json_int_t)omission->count));
     }
     struct estimate estimate = plan_estimate(plan);
-    json_write_line(stdout,
-                    json_pack("{s:s,s:I,s:o,s:I,s:I,s:I,s:f,s:o,s:o,s:o}", "plan", plan->id,
-                              "configurations", (json_int_t)plan->configurations.count, "rotations",
-                              rotations, "runs", (json_int_t)plan->runs.count, "done",
-                              (json_int_t)summary->done, "tasks", (json_int_t)live_tasks(plan),
-                              "node_hours", plan_node_hours(plan), "expected_node_hours",
-                              json_from_number(
-                                  estimate.known_runs == estimate.runs ? estimate.node_hours : NAN),
-                              "scripts", json_from_words(&summary->scripts), "left_out", left_out));
+    json_t *object = json_pack(
+        "{s:s,s:I,s:o,s:I,s:I,s:I,s:f,s:o,s:o,s:o}", "plan", plan->id, "configurations",
+        (json_int_t)plan->configurations.count, "rotations", rotations, "runs",
+        (json_int_t)plan->runs.count, "done", (json_int_t)summary->done, "tasks",
+        (json_int_t)live_tasks(plan), "node_hours", plan_node_hours(plan), "expected_node_hours",
+        json_from_number(estimate.known_runs == estimate.runs ? estimate.node_hours : NAN),
+        "scripts", json_from_words(&summary->scripts), "left_out", left_out);
+    const struct probing *probing = &summary->probing;
+    if (probing->like)
+        json_object_set_new(object, "probes",
+                            json_pack("{s:f,s:f,s:o}", "node_hour_share", probing->node_hour_share,
+                                      "core_hour_share", probing->core_hour_share, "queries",
+                                      json_from_text(probing->queries_path)));
+    json_write_line(stdout, object);
     warn(plan);
 }
 

@@ -1,10 +1,12 @@
 /* What `plan` prints. */
 #pragma once
 
+#include "cli/plan_probes.h"
 #include "gen/expand.h"
 
 struct plan_summary {
     struct omissions omissions;
+    struct probing probing;
     struct words scripts;
     size_t done, failed; /* runs, before this plan */
 };

@@ -60,21 +60,43 @@ static size_t probe_place(size_t i, size_t wanted, size_t count) {
     return i * (count - 1) / (wanted - 1);
 }
 
+/* A configuration that may be probed, and its cost on the measured machine. */
+struct candidate {
+    const struct dataset_row *row;
+    double core_seconds; /* 0 if unknown */
+};
+
+/* The candidate near PLACE that costs least. A count that suits the program badly, as a prime often
+ * does, is slow by another factor on each machine, and would spoil the ratio around it. */
+static size_t best_near(const struct candidate *candidates, size_t place, size_t reach) {
+    size_t best = place;
+    for (size_t i = place - reach; i <= place + reach; i++)
+        if (candidates[i].core_seconds < candidates[best].core_seconds) best = i;
+    return best;
+}
+
 /* Choose up to WANTED of CURVE's configurations, and give how many. */
 static size_t probe_curve(struct choice *choice, const struct atlas_curve *curve, size_t wanted) {
     const struct atlas_curve *twin = measured_twin(choice->atlas, curve);
-    size_t *places = memory_new(curve->series.count, sizeof *places), count = 0;
+    struct candidate *candidates = memory_new(curve->series.count, sizeof *candidates);
+    size_t count = 0;
     for (size_t i = 0; twin && i < curve->series.count; i++) {
         double stretch = atlas_stretch(choice->atlas, PLANNED, MEASURED);
-        if (is_worth_probing(twin->series, stretched(curve->series.at[i].cores, stretch)))
-            places[count++] = i;
+        double cores = stretched(curve->series.at[i].cores, stretch);
+        if (is_worth_probing(twin->series, cores))
+            candidates[count++] =
+                (struct candidate){curve->rows[i], cores * series_amdahl(twin->series, cores)};
     }
     if (count < wanted)
-        for (count = 0; count < curve->series.count; count++) places[count] = count;
+        for (count = 0; count < curve->series.count; count++)
+            candidates[count] = (struct candidate){curve->rows[count], 0};
     if (wanted > count) wanted = count;
-    for (size_t i = 0; i < wanted; i++)
-        choice->probes.chosen[curve->rows[places[probe_place(i, wanted, count)]]->line] = true;
-    free(places);
+    for (size_t i = 0; i < wanted; i++) {
+        size_t place = probe_place(i, wanted, count);
+        if (place && place < count - 1) place = best_near(candidates, place, count / wanted / 8);
+        choice->probes.chosen[candidates[place].row->line] = true;
+    }
+    free(candidates);
     return wanted;
 }
 
@@ -115,9 +137,7 @@ static void probe_problem(struct choice *choice, struct atlas_curves layouts, si
         routes[i] = (struct route){layouts.at[i], measured_twin(choice->atlas, layouts.at[i])};
     qsort(routes, layouts.count, sizeof *routes, best_route_first);
     for (size_t i = 0; i < layouts.count; i++) {
-        size_t taken = probe_curve(choice, routes[i].planned, wanted);
-        choice->probes.count += taken;
-        wanted -= taken;
+        wanted -= probe_curve(choice, routes[i].planned, wanted);
         if (routes->measured)
             count_cost(choice, routes[i].planned,
                        routes[i].measured ? routes[i].measured : routes->measured);

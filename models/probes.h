@@ -5,7 +5,6 @@
 
 struct probes {
     bool *chosen; /* for each planned configuration */
-    size_t count;
     /* Their share of the full cost, going by the measured machine's times, among the problems that
      * it ran; NAN if it ran none. */
     double node_hour_share, core_hour_share;

@@ -21,10 +21,11 @@ FLOORS = {
     ("probed", MULTICORE): (1.02, 1.11, 1.10),
 }
 
-# Which curves are thinned in the same file.
+# Which curves are thinned in the same file, by the numbers of their machine and application.
 THINNINGS = {
     "one curve": lambda machine, app: (machine, app),
     "a third of a machine": lambda machine, app: (machine, app % 3),
+    "a third of all": lambda machine, app: (machine + app) % 3,
     "a whole machine": lambda machine, app: machine,
     "every curve": lambda machine, app: 0,
 }
@@ -52,9 +53,9 @@ def public(name, file="runs.csv"):
 
 
 def measure(perfcamp, data, protocol, thinning):
-    apps = sorted({app for _, app in data.curves})
+    machines, apps = (sorted(set(names)) for names in zip(*data.curves))
     cases = getattr(hidden_rows, protocol)(data)
-    files = together(cases, lambda machine, app: THINNINGS[thinning](machine, apps.index(app)))
+    files = together(cases, lambda m, a: THINNINGS[thinning](machines.index(m), apps.index(a)))
     found = score(perfcamp, data, files)
     print(f"\n{protocol:8} {data.path.parent.name:18} {data.path.stem:8} {thinning:21} {found}", end="")
     return found
