@@ -37,6 +37,7 @@ static void try_runs(const struct rehearsal *rehearsal, const struct atlas_curve
         methods_estimate(rehearsal->evidence, run.cores, estimates);
         struct trial *trial = APPEND(rehearsal->trials);
         trial->curve = rehearsal->curve;
+        trial->app = peer->address.id[AXIS_APP];
         for (enum method method = 0; method < METHODS; method++) {
             const struct estimate *estimate = &estimates[method];
             trial->by[method].miss =

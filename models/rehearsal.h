@@ -23,6 +23,7 @@ enum stage {
 /* One hidden run. */
 struct trial {
     size_t curve; /* counts from 0 within the stage */
+    size_t app;
     struct {
         float miss; /* |ln(estimate / measured)|; NAN where the method had no basis */
         float slack;

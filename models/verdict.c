@@ -160,6 +160,25 @@ static size_t limit_rank(const struct sample *sample) {
     return (size_t)fmin(ceil(rank - 1e-9), count);
 }
 
+static size_t count_apps(const struct sample *sample) {
+    struct index apps = {0};
+    for (size_t i = 0; i < sample->trials->count; i++) {
+        const struct trial *trial = &sample->trials->at[i];
+        if (is_in(sample, trial)) index_add_bytes(&apps, &trial->app, sizeof trial->app);
+    }
+    size_t count = apps.keys.count;
+    index_clear(&apps);
+    return count;
+}
+
+/* A few trials have seen little of the curves, and a few applications little of a machine. */
+static double margin_for_scarcity(const struct sample *sample) {
+    double margin = sample->count < AMPLE_TRIALS ? 1 + 2 / (double)sample->count : 1;
+    if (method_family(sample->method) != FAMILY_MACHINE) return margin;
+    size_t apps = count_apps(sample);
+    return apps < CURVES_TO_CALIBRATE ? margin * (1 + 1 / (double)apps) : margin;
+}
+
 /* METHOD's limit, which is NAN if it has too few trials for one. */
 static struct finding calibrate(const struct hearing *hearing, enum method method,
                                 bool extrapolated) {
@@ -176,9 +195,7 @@ static struct finding calibrate(const struct hearing *hearing, enum method metho
     values_sort(misses, sample.count);
     double limit = fmax(misses[limit_rank(&sample) - 1], FINEST_LIMIT);
     free(misses);
-    /* So few trials have seen little of the curves. */
-    if (sample.count < AMPLE_TRIALS) limit *= 1 + 2 / (double)sample.count;
-    return (struct finding){method, limit, .trials = sample.count};
+    return (struct finding){method, limit * margin_for_scarcity(&sample), .trials = sample.count};
 }
 
 /* A method that needs every run there is cannot be rehearsed. The best simpler one that can, with
