@@ -45,9 +45,9 @@ static struct habits habits_of(const struct dataset *dataset, const struct datas
 static int complete_counts(struct dataset_row *query, const struct habits *habits,
                            struct error *err) {
     double cores = query->cores;
-    if (!cores && query->ranks) cores = (double)query->ranks * fmax(query->threads, 1);
-    if (!cores && query->nodes) cores = query->nodes * fmax(habits->node_width, 1);
-    if (!cores && habits->one_rank) cores = query->threads;
+    if (cores == 0 && query->ranks) cores = (double)query->ranks * fmax(query->threads, 1);
+    if (cores == 0 && query->nodes) cores = query->nodes * fmax(habits->node_width, 1);
+    if (cores == 0 && habits->one_rank) cores = query->threads;
     if (!(cores >= 1 && cores <= INT32_MAX))
         return error_input(err, "give the run's --cores, --ranks or --nodes, from 1 to %d cores",
                            INT32_MAX);
@@ -61,7 +61,7 @@ static int complete_counts(struct dataset_row *query, const struct habits *habit
         return error_input(err, "%d cores are not ranks x threads; change one of the three",
                            query->cores);
     if (!query->nodes)
-        query->nodes = habits->node_width ? (int)ceil(cores / habits->node_width) : 1;
+        query->nodes = habits->node_width > 0 ? (int)ceil(cores / habits->node_width) : 1;
     return 0;
 }
 

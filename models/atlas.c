@@ -201,7 +201,8 @@ const struct atlas_curve *atlas_find(struct atlas *atlas, struct address address
 static double work_of_size(const char *size, struct atlas_curves measured) {
     const struct atlas_curve *first = measured.at[0], *last = measured.at[measured.count - 1];
     double known = size_number(first->size), span = log(size_number(last->size) / known);
-    double exponent = span ? log(last->work / first->work) / span : log(first->work) / log(known);
+    double exponent =
+        span != 0 ? log(last->work / first->work) / span : log(first->work) / log(known);
     if (!(exponent > 0 && exponent < 10)) exponent = 1;
     return first->work * pow(size_number(size) / known, exponent);
 }

@@ -31,7 +31,7 @@ static struct shift shift_of_pair(struct timed_pair pair) {
     double of_a = variance_beside(a, b), of_b = variance_beside(b, a);
     shift.error = sqrt(of_a + of_b);
     /* With as many runs on each side, Student's count nearly holds even if the noise differs. */
-    if (!a->freedom || !b->freedom || a->freedom == b->freedom)
+    if (a->freedom == 0 || b->freedom == 0 || a->freedom == b->freedom)
         shift.freedom = a->freedom + b->freedom;
     else
         shift.freedom = pow(of_a + of_b, 2) / (of_a * of_a / a->freedom + of_b * of_b / b->freedom);
@@ -87,8 +87,9 @@ struct changes compare(struct arena *arena, struct timed_pairs pairs, double thr
         const struct shift *shift = &shifts.at[i];
         struct change *change = ARENA_APPEND(arena, &changes);
         /* Bonferroni: the 5% chance of a miss is shared among all the tests. */
-        double margin =
-            shift->freedom ? shift->error * gsl_cdf_tdist_Qinv(0.025 / tests, shift->freedom) : NAN;
+        double margin = shift->freedom > 0
+                            ? shift->error * gsl_cdf_tdist_Qinv(0.025 / tests, shift->freedom)
+                            : NAN;
         if (margin > 50) margin = 50; /* as good as unbounded, and still a number */
         *change = shift->change;
         change->ratio = exp(shift->size);

@@ -78,7 +78,7 @@ static double fit_coefficients(struct law *law, struct series series) {
         }
     }
     double most = 0, found[TERMS] = {0};
-    unsigned subsets = equations.sums[2] ? 8 : equations.sums[1] ? 4 : 2;
+    unsigned subsets = equations.sums[2] > 0 ? 8 : equations.sums[1] > 0 ? 4 : 2;
     for (unsigned chosen = 1; chosen < subsets; chosen++) {
         double removed = solve(&equations, chosen, found);
         if (removed <= most * (1 + 1e-10)) continue;

@@ -110,8 +110,8 @@ void estimate_with_runs(const struct evidence *evidence, double cores, struct es
         machine_shape(&gap, gap.inside ? own : estimates[METHOD_PERFECT].seconds);
     carry_sources(&gap, estimates);
 
-    if (estimates[METHOD_CORRECTED].seconds && given.count > 1) {
-        if (estimates[METHOD_LAWS].seconds) own = estimates[METHOD_LAWS].seconds;
+    if (estimates[METHOD_CORRECTED].seconds > 0 && given.count > 1) {
+        if (estimates[METHOD_LAWS].seconds > 0) own = estimates[METHOD_LAWS].seconds;
         estimates[METHOD_CONSENSUS] = estimates[METHOD_CORRECTED];
         estimates[METHOD_CONSENSUS].sources |= estimates[METHOD_CARRIED].sources;
         estimates[METHOD_CONSENSUS].seconds = median_of_three(

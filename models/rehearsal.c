@@ -41,7 +41,7 @@ static void try_runs(const struct rehearsal *rehearsal, const struct atlas_curve
         for (enum method method = 0; method < METHODS; method++) {
             const struct estimate *estimate = &estimates[method];
             trial->by[method].miss =
-                estimate->seconds ? (float)fabs(log(estimate->seconds / run.seconds)) : NAN;
+                estimate->seconds > 0 ? (float)fabs(log(estimate->seconds / run.seconds)) : NAN;
             trial->by[method].slack = (float)estimate->slack;
             trial->by[method].extrapolated = estimate->extrapolated;
         }

@@ -49,7 +49,7 @@ double stretched(double cores, double stretch) {
 
 double bracket_blend(struct bracket bracket, double cores, double low, double high) {
     double width = bracket.high.cores - bracket.low.cores;
-    return width ? low + (high - low) * (cores - bracket.low.cores) / width : low;
+    return width > 0 ? low + (high - low) * (cores - bracket.low.cores) / width : low;
 }
 
 static double core_seconds(struct timing timing) {
@@ -70,7 +70,7 @@ double series_amdahl(struct series series, double cores) {
                cores;
     struct timing end = around.low, start = trend_start(series, end, cores);
     double run = end.cores - start.cores;
-    double slope = run ? (core_seconds(end) - core_seconds(start)) / run : 0;
+    double slope = run != 0 ? (core_seconds(end) - core_seconds(start)) / run : 0;
     return (core_seconds(end) + fmin(fmax(slope, 0), end.seconds) * (cores - end.cores)) / cores;
 }
 

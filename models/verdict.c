@@ -118,8 +118,12 @@ static struct sample sample_to_choose(const struct hearing *hearing, enum method
     return best_sample(hearing, method, hearing->estimates[method].extrapolated, CURVES_TO_CHOOSE);
 }
 
+static bool has_basis(const struct hearing *hearing, enum method method) {
+    return hearing->estimates[method].seconds > 0;
+}
+
 static bool are_rivals(const struct hearing *hearing, enum method method, enum method other) {
-    return other != method && hearing->estimates[other].seconds &&
+    return other != method && has_basis(hearing, other) &&
            method_family(other) == method_family(method);
 }
 
@@ -140,7 +144,7 @@ static enum method choose(const struct hearing *hearing) {
     bool entered[FAMILIES] = {0};
     enum method chosen = METHODS;
     for (enum method first = 0; first < METHODS; first++) {
-        if (!hearing->estimates[first].seconds || entered[method_family(first)]) continue;
+        if (!has_basis(hearing, first) || entered[method_family(first)]) continue;
         entered[method_family(first)] = true;
         enum method champion = champion_of(hearing, first);
         if (chosen == METHODS) chosen = champion;
@@ -206,7 +210,7 @@ static struct finding calibrate_or_stand_in(const struct hearing *hearing, enum 
     if (!isnan(finding.limit)) return finding;
     for (enum method other = method + 1; other < METHODS; other++) {
         bool alike = hearing->situation->given.count || are_rivals(hearing, method, other);
-        if (!alike || !hearing->estimates[other].seconds) continue;
+        if (!alike || !has_basis(hearing, other)) continue;
         struct finding tried = calibrate(hearing, other, extrapolated);
         if (isnan(finding.limit) || tried.limit < finding.limit) finding = tried;
     }
