@@ -72,12 +72,12 @@ struct rows LIST_OF(const struct dataset_row *);
 static struct readings readings_of(const struct section *section, const struct rows *rows) {
     struct readings readings = {0};
     for (size_t m = 0; m < section->derived->count; m++) {
+        if (section->derived->at[m].use == METRIC_TERM) continue;
         struct reading reading = {section->dataset, &section->derived->at[m]};
         bool known = false;
         for (size_t i = 0; i < rows->count && !known; i++)
             known = !isnan(value_of(&reading, rows->at[i]));
-        if (known && reading.metric->use != METRIC_TERM)
-            *ARENA_APPEND(page_arena(section->page), &readings) = reading;
+        if (known) *ARENA_APPEND(page_arena(section->page), &readings) = reading;
     }
     return readings;
 }
