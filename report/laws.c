@@ -182,7 +182,7 @@ static void save_law(struct page *page, struct csv_writer *csv, const struct cur
 
 static void save_laws(struct page *page, const struct curve_laws *laws) {
     struct csv_writer csv = {
-        .out = page_file(page, "laws.csv", "Each curve's law, knee, fastest and cheapest run.")};
+        .out = page_file(page, "laws.csv", "each curve's law, knee, fastest and cheapest run")};
     csv_put_names(&csv, "machine,app,size,variant,scaling,cores_per_node,counts,law,formula,misfit,"
                         "knee_cores,fastest_nodes,fastest_ranks,fastest_threads,fastest_s,"
                         "cheapest_nodes,cheapest_ranks,cheapest_threads,cheapest_s");

@@ -97,7 +97,7 @@ static void draw_curve(struct page *page, const struct traced *points, size_t co
                      page_arena(page), "%s%s%s; the fastest split at each count",
                      points->row->machine, variant ? ", " : "", variant ? variant : "")},
         .x = {"Cores", SCALE_LOG2},
-        .y = {"Efficiency", SCALE_PERCENT},
+        .y = {"Efficiency (%)", SCALE_PERCENT},
     };
     for (int f = 0; f < FACTORS; f++) {
         plot_series(page, &plot, FACTOR[f].name, SERIES_JOINED);
