@@ -5,7 +5,7 @@ import shutil
 from collections import Counter
 
 import pytest
-from harness import PERFCAMP, ROOT, need, run
+from harness import BUILD, PERFCAMP, ROOT, need, run
 from recorded import CALLER_LINE, MPI_TYPES, MS, WAIT, Trace, mpirun, place_of, record
 
 SENT, RECEIVED, IS_ROOT, COMMUNICATOR = range(50100001, 50100005)
@@ -148,6 +148,23 @@ def test_an_unknown_mpi_gets_a_message_and_runs(perfcamp, compiled, built):
     trace = record(perfcamp, program, "barriers")
     assert trace.out == "played\n" and len(trace.entries("MPI_Barrier")) == 100
     assert f"no tracer here fits {library}; build one with make MPICC=" in trace.errors
+
+
+@pytest.mark.slow
+def test_a_plugin_that_brings_its_own_mpi_fits_no_other(perfcamp, built):
+    """As one does that Cray's compiler has linked."""
+    plugins = perfcamp / "lib/perfcamp"
+    plugins.mkdir(parents=True)
+    (perfcamp / "bin").mkdir()
+    shutil.copy(PERFCAMP, perfcamp / "bin")
+    shutil.copy(BUILD / "lib/perfcamp/libperfcamp-trace.so", plugins)
+    objects = (BUILD / "obj/tracer-mpich").glob("*.o")
+    run("mpicc.mpich", "-shared", *objects, "-o", plugins / "mpi-mpich.so")
+    for family, messages in ("mpich", 200), ("openmpi", 0):
+        command = [*mpirun(family, 2), built("ping_pong", family)]
+        run(perfcamp / "bin/perfcamp", "trace", "record", "-o", perfcamp / "run", *command)
+        trace = Trace(perfcamp / "run")
+        assert len(trace.messages) == messages and ("no tracer" in trace.partial) != bool(messages)
 
 
 def test_calls_that_are_not_traced_are_named(perfcamp, built):

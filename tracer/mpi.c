@@ -55,7 +55,15 @@ static const struct mpi_plugin *open_plugin(const char *folder, const char *name
         snprintf(path, sizeof path, "%s/%s", folder, name) >= (int)sizeof path)
         return NULL;
     void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    return handle ? dlsym(handle, MPI_PLUGIN_SYMBOL) : NULL;
+    if (!handle) return NULL;
+    const struct mpi_plugin *found = dlsym(handle, MPI_PLUGIN_SYMBOL);
+    /* A compiler such as Cray's links an MPI into everything, and that proves nothing. */
+    struct object own, library;
+    if (found && object_holding((word)found, &own) &&
+        object_holding((word)found->proof, &library) && library.number < own.number)
+        return found;
+    dlclose(handle);
+    return NULL;
 }
 
 /* MPI 4's ways to communicate are not wrapped: a program may ask whether its MPI has one by
