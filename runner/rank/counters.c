@@ -2,14 +2,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/perf_event.h>
 #include <papi.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
-/* A software event takes no counter, and counts only while its group is on the hardware. Beside
- * the kernel's own account of the time, it shows whether another monitor took the counters. */
-#define WITNESS "perf::TASK-CLOCK"
+#include "core/text.h"
+
+enum { MAX_LEADER = 256 };
 static const double LEAST_COVERAGE = 0.95, TICK_S = 0.02;
 
 /* Some builds of PAPI print as they look for GPUs, and that would pass for the program's errors. */
@@ -51,11 +53,32 @@ static bool needs_kernel_mode(const char *event) {
 static enum event_state add_event(struct counters *counters, const char *event) {
     char name[PAPI_HUGE_STR_LEN];
     snprintf(name, sizeof name, "%s%s", event, needs_kernel_mode(event) ? ":u=1:k=1" : "");
-    int code = PAPI_add_named_event(counters->set, name);
+    int number;
+    if (PAPI_event_name_to_code(name, &number) != PAPI_OK) return EVENT_UNKNOWN;
+    int code = PAPI_add_event(counters->set, number);
     if (code == PAPI_OK) return EVENT_COUNTED;
     if (is_refusal(code)) return EVENT_FORBIDDEN;
     bool known = code != PAPI_ENOEVNT && code != PAPI_ENOTPRESET && code != PAPI_EATTR;
     return known && PAPI_num_events(counters->set) > 0 ? EVENT_NO_ROOM : EVENT_UNKNOWN;
+}
+
+/* PAPI opens its group's leader first, and does not tell which descriptor that is. */
+static int group_leader(void) {
+    for (int file = STDERR_FILENO + 1; file < MAX_LEADER; file++) {
+        char path[32], target[32] = "";
+        snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+        if (readlink(path, target, sizeof target - 1) > 0 && text_ends(target, "[perf_event]")) return file;
+    }
+    return -1;
+}
+
+/* A software clock takes no counter, and runs only while its group is on the hardware. Beside the
+ * kernel's own account of the time, it shows whether another monitor took the counters. */
+static int open_witness(pid_t child) {
+    struct perf_event_attr clock = {.size = sizeof clock, .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_TASK_CLOCK,
+                                    .inherit = 1, .exclude_kernel = 1, .exclude_hv = 1};
+    int leader = group_leader();
+    return leader < 0 ? -1 : (int)syscall(SYS_perf_event_open, &clock, child, -1, leader, PERF_FLAG_FD_CLOEXEC);
 }
 
 static void give_up(const struct counters *counters, struct rank_report *report) {
@@ -71,22 +94,22 @@ void counters_start(struct counters *counters, pid_t child, struct rank_report *
         report->states[i] =
             attached == EVENT_COUNTED ? add_event(counters, counters->events[i]) : attached;
     if (attached != EVENT_COUNTED || PAPI_num_events(counters->set) < 1) return;
-    counters->has_witness = PAPI_add_named_event(counters->set, WITNESS) == PAPI_OK;
+    counters->witness = open_witness(child);
     counters->started = PAPI_start(counters->set) == PAPI_OK;
     if (!counters->started) give_up(counters, report);
 }
 
 void counters_finish(struct counters *counters, double user_s, struct rank_report *report) {
     if (!counters->started) return;
-    long long values[REPORT_MAX_EVENTS + 1] = {0};
-    bool read = PAPI_read(counters->set, values) == PAPI_OK;
-    double counted_s = (double)values[PAPI_num_events(counters->set) - 1] * 1e-9, scale = 1;
-    if (!read || (counters->has_witness && counted_s == 0)) {
+    long long values[REPORT_MAX_EVENTS], counted_ns = 0;
+    bool witnessed = read(counters->witness, &counted_ns, sizeof counted_ns) > 0;
+    if (PAPI_read(counters->set, values) != PAPI_OK || (witnessed && !counted_ns)) {
         give_up(counters, report);
         return;
     }
-    report->estimated = counters->has_witness && counted_s + TICK_S < LEAST_COVERAGE * user_s;
-    if (report->estimated) scale = report->cpu_s / counted_s;
+    double counted_s = (double)counted_ns * 1e-9;
+    report->estimated = witnessed && counted_s + TICK_S < LEAST_COVERAGE * user_s;
+    double scale = report->estimated ? report->cpu_s / counted_s : 1;
     for (int i = 0, next = 0; i < counters->count; i++) {
         if (report->states[i] != EVENT_COUNTED) continue;
         long long value = values[next++];

@@ -8,8 +8,8 @@
 struct counters {
     const char *events[REPORT_MAX_EVENTS];
     int count;
-    int set;
-    bool started, has_witness;
+    int set, witness;
+    bool started;
 };
 
 /* Start counting CHILD, which has not yet called exec. Each event that cannot be counted gets
