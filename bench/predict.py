@@ -60,7 +60,8 @@ def main(folder: Path) -> None:
             dataset, queries = write_tables(folder, shape(rows))
             predict = [PERFCAMP, "predict", "--data", dataset, "--queries", queries]
             seconds["predict"].append(cost(predict).cpu_s)
-            seconds["compare"].append(cost([PERFCAMP, "compare", dataset, dataset]).cpu_s)
+            compare = [PERFCAMP, "compare", dataset, dataset]
+            seconds["compare"].append(min(cost(compare).cpu_s for _ in range(3)))
         for command, (small, large) in seconds.items():
             detail = f"{small:.2f} s, {large:.2f} s of CPU"
             result(f"{command}, {name}: ten times the rows", large / small, detail, at_most=15)
