@@ -1,6 +1,8 @@
 #include "runner/attempt.h"
 
+#include <errno.h>
 #include <math.h>
+#include <string.h>
 
 #include "core/clock.h"
 #include "core/file.h"
@@ -151,7 +153,23 @@ static int write_log(const struct attempt_state *state, const struct output *out
     return replacement_commit(&file, err);
 }
 
-/* Only a failure gets a file of its own, and only a full disk makes one not the run's. */
+static bool tells_of_full_disk(const char *text) {
+    return text && (strstr(text, strerror(ENOSPC)) || strstr(text, strerror(EDQUOT)));
+}
+
+/* A run that failed for want of disk space gets that cause. Fails if there is still no room
+ * without the run's own files. */
+static int blame_disk(struct attempt_state *state, struct error *err) {
+    struct record *record = state->record;
+    if (workspace_check_room(&state->workspace, err) == 0 && !tells_of_full_disk(record->output) &&
+        !tells_of_full_disk(record->detail))
+        return 0;
+    record_fail(state->arena, record, CAUSE_DISK_FULL, "a disk was full, and %s", record->detail);
+    if (workspace_empty(&state->workspace, err) < 0) return -1;
+    return workspace_check_room(&state->workspace, err);
+}
+
+/* Only a failure gets a file of its own. */
 static int save_evidence(struct attempt_state *state, struct error *err) {
     struct arena *arena = state->arena;
     struct record *record = state->record;
@@ -162,9 +180,7 @@ static int save_evidence(struct attempt_state *state, struct error *err) {
         record->output = output_end(arena, output, good ? GOOD_OUTPUT_BYTES : FAILED_OUTPUT_BYTES);
     if (!good) {
         record->log = arena_format(arena, "logs/run-%s-%d.log", record->run, record->attempt);
-        if (workspace_check_room(&state->workspace, err) < 0 ||
-            write_log(state, output, record->log, err) < 0)
-            return -1;
+        if (blame_disk(state, err) < 0 || write_log(state, output, record->log, err) < 0) return -1;
     }
     if (!state->launch.output) return 0;
     const char *outputs = arena_format(arena, "outputs/%s-%d", record->run, record->attempt);

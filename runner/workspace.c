@@ -101,13 +101,17 @@ static int set_up(struct workspace *workspace, const struct recipe *recipe,
     return 0;
 }
 
+int workspace_empty(const struct workspace *workspace, struct error *err) {
+    if (!workspace->folder) return 0;
+    return folder_remove(workspace->folder, err) < 0 ? -1 : folder_make(workspace->folder, err);
+}
+
 int workspace_make(struct workspace *workspace, const char *run, struct error *err) {
     const struct plan *plan = workspace->node->plan;
     const struct recipe *recipe = plan_recipe(plan, workspace->configuration);
     const struct placeholders values = configuration_placeholders(workspace->configuration);
     workspace->folder = scratch_path(workspace, run);
-    if (folder_remove(workspace->folder, err) < 0 || folder_make(workspace->folder, err) < 0)
-        return -1;
+    if (workspace_empty(workspace, err) < 0) return -1;
     workspace->cause = "input";
     if (inputs_check(workspace->arena, workspace->node, workspace->configuration, err) < 0 ||
         set_up(workspace, recipe, &values, err) < 0)

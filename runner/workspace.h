@@ -21,6 +21,8 @@ int workspace_make(struct workspace *workspace, const char *run, struct error *e
 /* Move the files that the recipe keeps to DESTINATION. Gives how many there were. */
 int workspace_keep(struct workspace *workspace, const char *destination, struct error *err);
 
+int workspace_empty(const struct workspace *workspace, struct error *err);
+
 /* Fails if the folder's disk has no room left. */
 int workspace_check_room(const struct workspace *workspace, struct error *err);
 

@@ -14,6 +14,9 @@
 enum { LAUNCH_ALLOWANCE_S = 3 };
 static const double ALLOWANCE_FOR_NOISE = 1.25;
 
+/* A full disk is seldom the run's own fault, so the run stays pending until its third attempt. */
+enum { DISK_FULL_ATTEMPTS = 3 };
+
 enum precision { PRECISION_UNKNOWN, PRECISE, IMPRECISE };
 
 struct history {
@@ -185,6 +188,8 @@ const struct attempt *ledger_attempt(const struct ledger *ledger, size_t run) {
     for (size_t i = ledger->latest[run]; i != INDEX_NONE; i = ledger->attempts.at[i].earlier) {
         const struct attempt *attempt = &ledger->attempts.at[i];
         if (attempt->binary && attempt->binary != binary) continue;
+        if (attempt->number < DISK_FULL_ATTEMPTS && text_equal(attempt->cause, CAUSE_DISK_FULL))
+            continue;
         if (!best ||
             attempt_outranks(attempt->status, attempt->started, best->status, best->started))
             best = attempt;

@@ -13,6 +13,7 @@ extern const char *const RUN_STATUS_NAMES[];
 enum pinned { PINNED_UNKNOWN, PINNED_NO, PINNED_YES };
 
 /* Causes that code other than the runner's acts on. docs/running.md lists them all. */
+#define CAUSE_DISK_FULL "disk-full"
 #define CAUSE_HELD_BACK "held-back"
 #define CAUSE_NO_COUNTERS "no-counters"
 

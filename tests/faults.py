@@ -112,7 +112,7 @@ def main(folder, where, count, seed):
         assert counts(study, env=site.env) == (runs, 0, 0), study("status", env=site.env).stdout
 
     assert [(row["size"], row["runs"]) for row in dataset(study)] == [(str(size), "1") for size in range(1, runs + 1)]
-    stored = list(whole_records(study))
+    stored = [record for record in whole_records(study) if record.get("cause") != "disk-full"]
     assert len(stored) == runs, "a run that had a record was run again"
     ended = {record["size"]: record["started"] + record["charged_s"] for record in stored}
     starts = [line.split() for line in (folder / "starts").read_text().splitlines()]

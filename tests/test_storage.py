@@ -100,6 +100,14 @@ def test_a_record_that_cannot_be_written_stops_the_task_and_loses_nothing(perfca
     assert len(ran(perfcamp)) == 12 and len(dataset(perfcamp)) == 12
 
 
+def test_a_run_that_finds_a_disk_full_stays_pending_but_not_for_ever(perfcamp):
+    plan(perfcamp, one("cp /etc/passwd /dev/full"))
+    for expected in ((0, 0, 1), (0, 0, 1), (0, 1, 0)):
+        perfcamp("run", status=1, env={"LC_ALL": "C"})
+        assert counts(perfcamp) == expected
+    assert perfcamp.json("status")["failures"][0]["cause"] == "disk-full"
+
+
 def test_a_merge_that_cannot_write_leaves_the_old_tables_whole(perfcamp):
     plan(perfcamp, one("true", numbered(30)))
     perfcamp("run")
