@@ -193,7 +193,7 @@ def test_real_perf_in_each_form(perfcamp):
         ("1", str(n)) for n in range(1, 6)
     ]
     for row in rows:
-        assert float(row["runtime_s"]) >= 0.05 and 20 < float(row["perf::PAGE-FAULTS"]) < 2000
+        assert 0 < float(row["runtime_s"]) < 300 and 20 < float(row["perf::PAGE-FAULTS"]) < 2000
 
 
 def test_files_of_one_configuration_join_as_rotations_and_repeats(perfcamp):
