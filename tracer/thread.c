@@ -81,17 +81,6 @@ void thread_note(struct thread *thread, enum raw_kind kind, const void *payload,
     if (recording_mode() == RECORDING_ON) thread_put(thread, kind, payload, size);
 }
 
-void thread_note_word(struct thread *thread, enum raw_kind kind, uint64_t payload) {
-    thread_note(thread, kind, &payload, sizeof payload);
-}
-
-void thread_note_event(struct thread *thread, uint32_t type, int64_t value) {
-    if ((uint64_t)value <= UINT32_MAX)
-        thread_note_word(thread, RAW_SMALL_EVENT, (uint64_t)type << 32 | (uint64_t)value);
-    else
-        thread_note(thread, RAW_EVENT, (int64_t[]){type, value}, 2 * sizeof value);
-}
-
 void thread_note_locked(struct thread *thread, word address) {
     thread_note_lock(thread, address, LOCK_WANTED);
     thread_note_lock(thread, address, LOCK_HELD);

@@ -108,8 +108,27 @@ void thread_put_text(struct thread *thread, enum raw_kind kind, const void *payl
 
 /* Add a record, unless in a pause. */
 void thread_note(struct thread *thread, enum raw_kind kind, const void *payload, size_t size);
-void thread_note_word(struct thread *thread, enum raw_kind kind, uint64_t payload);
-void thread_note_event(struct thread *thread, uint32_t type, int64_t value);
+
+/* The commonest size of record, without a call. */
+static inline void thread_note_word(struct thread *thread, enum raw_kind kind, uint64_t payload) {
+    struct raw_block *block = thread->window.block;
+    thread_mute(thread);
+    uint64_t used = block->header.used;
+    if (used < THREAD_FULL && recording_mode() == RECORDING_ON) {
+        block->words[used] = raw_head(thread->now, kind, 1);
+        block->words[used + 1] = payload;
+        __atomic_store_n(&block->header.used, used + 2, __ATOMIC_RELEASE);
+    } else
+        thread_note(thread, kind, &(uint64_t){payload}, sizeof payload);
+    thread_unmute(thread);
+}
+
+static inline void thread_note_event(struct thread *thread, uint32_t type, int64_t value) {
+    if ((uint64_t)value <= UINT32_MAX)
+        thread_note_word(thread, RAW_SMALL_EVENT, (uint64_t)type << 32 | (uint64_t)value);
+    else
+        thread_note(thread, RAW_EVENT, (int64_t[]){type, value}, 2 * sizeof value);
+}
 
 /* Stamp, and enter a call. */
 void thread_enter(struct thread *thread, struct raw_call call);

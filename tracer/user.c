@@ -2,7 +2,7 @@
 #include "perfcamp/trace.h"
 #include "tracer/process.h"
 
-static struct thread *stamped_thread(void) {
+static inline struct thread *stamped_thread(void) {
     struct thread *thread = process_thread();
     if (thread) thread_stamp(thread);
     return thread;
