@@ -79,13 +79,13 @@ static void find_worst(struct page *page, const struct traced_rows *fastest) {
                      PERCENT(worst->factors[PARALLEL]));
         return;
     }
-    page_finding(page, "Traces",
-                 "%s on %s computes for only %s of its time with %s. The larger loss is %s: load "
-                 "balance is %s, and communication efficiency %s.",
-                 name_problem(page, worst->row), worst->row->machine,
-                 PERCENT(worst->factors[PARALLEL]), name_configuration(page, worst->row),
-                 larger_loss(worst), PERCENT(worst->factors[BALANCE]),
-                 PERCENT(worst->factors[COMMUNICATION]));
+    page_finding(
+        page, "Traces",
+        "%s on %s computes for only %s of its time with %s. The larger loss is %s: load balance is "
+        "%s, and communication efficiency, which counts start-up and I/O too, %s.",
+        name_problem(page, worst->row), worst->row->machine, PERCENT(worst->factors[PARALLEL]),
+        name_configuration(page, worst->row), larger_loss(worst), PERCENT(worst->factors[BALANCE]),
+        PERCENT(worst->factors[COMMUNICATION]));
 }
 
 static void draw_curve(struct page *page, const struct traced *points, size_t count) {
