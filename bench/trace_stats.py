@@ -9,7 +9,15 @@ from bench.measure import PERFCAMP, need, peak_mib, race, result
 
 RANKS = 64
 PERIOD_DIGITS = 9
-COUNTERS = {42000050: 7, 42000059: 7, 42000000: 4, 42000002: 4, 42000008: 3, 42000055: 6, 42000046: 3}
+COUNTERS = {
+    42000050: 7,
+    42000059: 7,
+    42000000: 4,
+    42000002: 4,
+    42000008: 3,
+    42000055: 6,
+    42000046: 3,
+}
 CALLS = [(50000001, 41, 16), (50000001, 3, 10), (50000001, 6, 8), (50000002, 10, 13)]
 
 
@@ -23,7 +31,9 @@ def one_period(with_counters: bool) -> tuple[bytes, int]:
         return f"@{time:0{PERIOD_DIGITS}}"
 
     def readings() -> str:
-        pairs = (f":{kind}:{int(10 ** dice.uniform(most - 3, most))}" for kind, most in COUNTERS.items())
+        pairs = (
+            f":{kind}:{int(10 ** dice.uniform(most - 3, most))}" for kind, most in COUNTERS.items()
+        )
         return "".join(pairs) if with_counters else ""
 
     for rank in range(1, RANKS + 1):
@@ -54,7 +64,9 @@ def write_trace(path: Path, size: int, period: bytes) -> int:
     tasks = ",".join(["1:1"] * RANKS)
     with path.open("wb") as file:
         end = (repeats + 1) * 10**PERIOD_DIGITS
-        file.write(f"#Paraver (01/01/2026 at 00:00):{end}_ns:1({RANKS}):1:{RANKS}({tasks})\n".encode())
+        file.write(
+            f"#Paraver (01/01/2026 at 00:00):{end}_ns:1({RANKS}):1:{RANKS}({tasks})\n".encode()
+        )
         for second in range(1, repeats + 1):
             file.write(period.replace(b"@", b"%d" % second))
     return repeats

@@ -2,12 +2,19 @@
 
 import json
 import os
+import re
+import sys
 
 import pytest
 from harness import ROOT, need, run
 from report_page import Report, row
 
 EFFICIENCIES = ["load_balance", "communication_efficiency", "parallel_efficiency"]
+TWO_THREADS = 'parallel = "hybrid"; cores = 2; threads = 2; trace = true;'
+TWO_NODES = """
+name = "m"; topology = "here"; clock_ghz = 2.0; scheduler = "slurm"; slurm = { max_nodes = 2; };
+environment = { OMPI_MCA_btl = "self,tcp"; OMPI_MCA_btl_tcp_if_include = "lo"; };
+"""
 
 
 @pytest.fixture
@@ -18,7 +25,10 @@ def two_cores():
 
 
 def plan(perfcamp, application, machine="local", top=""):
-    perfcamp.write("c.cfg", f'name = "c"; rotations = (); {top}\napplications = ({{ name = "a/b"; {application} }});')
+    perfcamp.write(
+        "c.cfg",
+        f'name = "c"; rotations = (); {top}\napplications = ({{ name = "a/b"; {application} }});',
+    )
     return perfcamp.json("plan", "--machine", machine, "--campaign", "c.cfg")
 
 
@@ -29,14 +39,17 @@ def traced_runs(perfcamp):
 def check_lopsided(perfcamp, cells, traced):
     stats = perfcamp.json("trace", "stats", traced["trace"])
     assert (stats["threads"], stats["partial"], stats["warnings"]) == (2, [], [])
-    assert [float(cells[name]) for name in EFFICIENCIES] == pytest.approx([stats[name] for name in EFFICIENCIES])
+    assert [float(cells[name]) for name in EFFICIENCIES] == pytest.approx(
+        [stats[name] for name in EFFICIENCIES]
+    )
     assert 0.5 < stats["load_balance"] < 0.9  # 0.6, and more if the machine is slow to wake a rank
     return stats
 
 
 def test_a_traced_run_gives_efficiencies_and_no_timing(perfcamp, compiled, two_cores):
     program = compiled("programs/lopsided.c", compiler="mpicc")
-    application = f'command = "{program} 0.6"; parallel = "mpi"; cores = [1, 2]; figures = {{ was_traced = "traced ([01])"; }};'
+    application = f'command = "{program} 0.6"; parallel = "mpi"; cores = [1, 2];'
+    application += 'figures = { was_traced = "traced ([01])"; };'
     assert plan(perfcamp, application)["runs"] == 2
     perfcamp("run")
     perfcamp("merge")
@@ -56,29 +69,44 @@ def test_a_traced_run_gives_efficiencies_and_no_timing(perfcamp, compiled, two_c
     assert two["trace"].startswith("results/local/c/traces/a_b-default-2x1-")
     check_lopsided(perfcamp, after[1], two)
     folder = perfcamp / "results/local/c"
-    assert sorted(path.suffix for path in (folder / "traces").iterdir()) == sorted([".pcf", ".prv", ".row"] * 2)
+    assert sorted(path.suffix for path in (folder / "traces").iterdir()) == sorted(
+        [".pcf", ".prv", ".row"] * 2
+    )
     assert not list((folder / "scratch").iterdir())
     assert two["trace"] in perfcamp("show", "cores=2").stdout
 
+    perfcamp.write("compared.csv", perfcamp("compare", "campaign=c", "campaign=c").stdout)
+    assert [cells["a_runs"] for cells in perfcamp.csv("compared.csv")[:2]] == ["1", "1"]
+
     report = Report(perfcamp)
-    assert report.numbers("traced", "load_balance") == [float(cells["load_balance"]) for cells in after]
+    assert report.numbers("traced", "load_balance") == [
+        float(cells["load_balance"]) for cells in after
+    ]
 
 
 def test_traced_threads_are_pinned_as_timed_ones_are(perfcamp, compiled, two_cores):
-    program = compiled("programs/lopsided.c", "-DTHREADS", "-pthread")
-    plan(perfcamp, f'command = "{program} 0.6"; parallel = "threads"; cores = 2; trace = true;')
+    program = compiled("programs/lopsided.c", compiler="mpicc")
+    plan(
+        perfcamp,
+        f'command = "{program} 0.6 worker"; {TWO_THREADS}',
+    )
     perfcamp("run")
     perfcamp("merge")
     (cells,), (traced,) = perfcamp.csv("results/dataset.csv"), traced_runs(perfcamp)
     assert traced["pinned"] == "yes"
     check_lopsided(perfcamp, cells, traced)
-    outputs = [json.loads(line)["output"] for path in perfcamp.path.rglob("*.jsonl") for line in path.read_text().splitlines()]
-    assert len(outputs) == 2 and outputs[0] == outputs[1]
+    outputs = [
+        json.loads(line)["output"]
+        for path in perfcamp.path.rglob("*.jsonl")
+        for line in path.read_text().splitlines()
+    ]
+    told = [re.findall(r"(\d) CPUs", output) for output in outputs]
+    assert told == [["2", "1"]] * 2  # MPI's own threads are no workers, so they pin nothing
 
 
 def test_a_hybrid_trace_has_the_planned_threads(perfcamp, two_cores):
-    plan(perfcamp, 'command = "{workloads}/triad 100000"; parallel = "hybrid"; cores = 2; threads = 2; trace = true;'
-         'environment = { OMP_WAIT_POLICY = "passive"; };')  # fmt: skip
+    waiting = 'environment = { OMP_WAIT_POLICY = "passive"; };'
+    plan(perfcamp, 'command = "{workloads}/triad 100000";' + TWO_THREADS + waiting)
     perfcamp("run")
     perfcamp("merge")
     (traced,) = traced_runs(perfcamp)
@@ -93,13 +121,14 @@ def test_a_hybrid_trace_has_the_planned_threads(perfcamp, two_cores):
         ("exec sleep 60", "timeout", "timeout of 3 s"),
         ("exit 0", "trace", "nothing was recorded"),
         ("sleep 0; sleep 0; exit 0", "trace", "it has 2 processes"),
-        ("python3 -c 'import os; os.kill(os.getpid(), 9)'; exit 0", "trace", "partial"),
+        (f"{sys.executable} -c 'import os; os.kill(os.getpid(), 9)'; exit 0", "trace", "partial"),
     ],
 )
 def test_a_failed_traced_run_costs_no_timing(perfcamp, when_traced, cause, detail):
     perfcamp.write("app", f'#!/bin/sh\n[ -z "$PERFCAMP_TRACE_FOLDER" ] || {{ {when_traced}; }}\n')
-    top = "repeats = 2; max_failures = 1;"
-    assert plan(perfcamp, 'command = "./app {size}"; sizes = ["1", "2"]; timeout = 3; trace = true;', top=top)["runs"] == 6
+    application = 'command = "./app {size}"; sizes = ["1", "2"]; trace = true;'
+    application += f"timeout = {3 if cause == 'timeout' else 60};"
+    assert plan(perfcamp, application, top="repeats = 2; max_failures = 1;")["runs"] == 6
     perfcamp("run", status=1)
     status = perfcamp.json("status", status=None)
     assert (status["done"], status["failed"], status["pending"]) == (4, 2, 0)
@@ -113,20 +142,32 @@ def test_a_failed_traced_run_costs_no_timing(perfcamp, when_traced, cause, detai
 
 
 def test_a_figure_cannot_take_an_efficiency_s_name(perfcamp):
-    perfcamp.write("c.cfg", 'applications = ({ name = "a"; command = "true"; figures = { load_balance = "(1)"; }; });')
-    assert "a column of that name" in perfcamp("plan", "--machine", "local", "--campaign", "c.cfg", status=2).stderr
+    perfcamp.write(
+        "c.cfg",
+        'applications = ({ name = "a"; command = "true"; figures = { load_balance = "(1)"; }; });',
+    )
+    assert (
+        "a column of that name"
+        in perfcamp("plan", "--machine", "local", "--campaign", "c.cfg", status=2).stderr
+    )
 
 
 @pytest.mark.slow
 def test_on_two_slurm_nodes(perfcamp, compiled):
     need("slurmctld", "slurmd", "munged", "sbatch")
     program = compiled("programs/lopsided.c", compiler="mpicc")
-    perfcamp.write("m.cfg", 'name = "m"; topology = "here"; clock_ghz = 2.0; scheduler = "slurm";'
-                   'slurm = { max_nodes = 2; };'
-                   'environment = { OMPI_MCA_btl = "self,tcp"; OMPI_MCA_btl_tcp_if_include = "lo"; };')  # fmt: skip
-    application = f'command = "{program} 0.6"; parallel = "mpi"; nodes = 2; cores_per_node = 1; timeout = 60; trace = true;'
+    perfcamp.write("m.cfg", TWO_NODES)
+    application = f'command = "{program} 0.6"; parallel = "mpi"; trace = true;'
+    application += "nodes = 2; cores_per_node = 1; timeout = 60;"
     (script,) = plan(perfcamp, application, machine="m.cfg")["scripts"]
-    run(ROOT / "tests/rigs/with-slurm", "sbatch", "--wait", script, cwd=perfcamp.path, env={"NODES": "2"})
+    run(
+        ROOT / "tests/rigs/with-slurm",
+        "sbatch",
+        "--wait",
+        script,
+        cwd=perfcamp.path,
+        env={"NODES": "2"},
+    )
     perfcamp("merge")
     (cells,), (traced,) = perfcamp.csv("results/dataset.csv"), traced_runs(perfcamp)
     assert (cells["nodes"], cells["runs"]) == ("2", "1")
@@ -135,15 +176,33 @@ def test_on_two_slurm_nodes(perfcamp, compiled):
 
 
 def traced_row(cores, runtime_s, balance, communication, **others):
-    return row(cores, runtime_s, **dict(zip(EFFICIENCIES, (balance, communication, balance * communication))), **others)
+    return row(
+        cores,
+        runtime_s,
+        **dict(zip(EFFICIENCIES, (balance, communication, balance * communication))),
+        **others,
+    )
 
 
 def test_the_report_names_the_larger_loss_of_the_fastest_split(perfcamp):
-    rows = [traced_row(1, 10, 1, 1), row(2, 6), traced_row(4, 4, 0.9, 0.5), traced_row(4, 9, 0.2, 0.9, threads=2)]
+    rows = [
+        traced_row(1, 10, 1, 1),
+        row(2, 6),
+        traced_row(4, 4, 0.9, 0.5),
+        traced_row(4, 9, 0.2, 0.9, threads=2),
+    ]
     report = Report(perfcamp, rows)
-    assert "computes for only 45% of its time with 4 cores (4 × 1) on 1 node. The larger loss is communication" in report.summary
-    assert [cells["Larger loss"] for cells in report.table("Load balance")] == ["", "communication", "imbalance"]
+    assert "computes for only 45% of its time with 4 cores (4 × 1)" in report.summary
+    assert "The larger loss is communication" in report.summary
+    assert [cells["Larger loss"] for cells in report.table("Load balance")] == [
+        "",
+        "communication",
+        "imbalance",
+    ]
     (picture,) = report.folder.glob("*traced*.svg")
     assert "Load balance" in report.labels(picture.stem)
     report.check_pictures()
-    assert "computes for at least 81% of its time" in Report(perfcamp, [traced_row(4, 4, 0.9, 0.9)]).summary
+    assert (
+        "computes for at least 81% of its time"
+        in Report(perfcamp, [traced_row(4, 4, 0.9, 0.9)]).summary
+    )

@@ -17,7 +17,9 @@ SIZES = {
     "prime_v0": (1871482775, 16, 16, 17, 1407, 1424, 18482, 0, 0),
     "bt-mz.2x2": (17386750900, 2, 4, 3, 27675, 30160, 184181, 0, 0),
 }
-SIZE_FIELDS = "duration_ns tasks threads communicators states events event_pairs communications message_bytes"
+SIZE_FIELDS = (
+    "duration_ns tasks threads communicators states events event_pairs communications message_bytes"
+)
 # running time in all, load balance, communication efficiency, parallel efficiency
 EFFICIENCIES = {
     "epoch_1proc": (21882362819, 1.000000, 0.999256, 0.999256),
@@ -47,17 +49,41 @@ COUNTERS = {
 }
 # ticks a second, length, and each region's inclusive ticks on the two ranks
 ARCHIVES = {
-    "ping-pong-otf2": (2095197216, 418210708, {
-        "int main(int, char**)": (417443455, 418089722), "MPI_Init": (404995511, 405637613),
-        "MPI_Comm_size": (3178, 3034), "MPI_Comm_rank": (2388, 2234), "MPI_Send": (3709060, 3607517),
-        "MPI_Recv": (3614228, 2499468), "MPI_Finalize": (123344, 94508)}),
-    "ping-pong-otf2-papi": (2095191439, 451610534, {
-        "int main(int, char**)": (451476474, 451335198), "MPI_Init": (437766276, 437599409),
-        "MPI_Comm_size": (7730, 33795), "MPI_Comm_rank": (5364, 6206), "MPI_Send": (4310438, 3945734),
-        "MPI_Recv": (3919988, 2885433), "MPI_Finalize": (192258, 89515)}),
-}  # fmt: skip
-CALL_VALUES = {"MPI_Init": 31, "MPI_Comm_size": 20, "MPI_Comm_rank": 19, "MPI_Send": 1, "MPI_Recv": 2,
-               "MPI_Finalize": 32}  # fmt: skip
+    "ping-pong-otf2": (
+        2095197216,
+        418210708,
+        {
+            "int main(int, char**)": (417443455, 418089722),
+            "MPI_Init": (404995511, 405637613),
+            "MPI_Comm_size": (3178, 3034),
+            "MPI_Comm_rank": (2388, 2234),
+            "MPI_Send": (3709060, 3607517),
+            "MPI_Recv": (3614228, 2499468),
+            "MPI_Finalize": (123344, 94508),
+        },
+    ),
+    "ping-pong-otf2-papi": (
+        2095191439,
+        451610534,
+        {
+            "int main(int, char**)": (451476474, 451335198),
+            "MPI_Init": (437766276, 437599409),
+            "MPI_Comm_size": (7730, 33795),
+            "MPI_Comm_rank": (5364, 6206),
+            "MPI_Send": (4310438, 3945734),
+            "MPI_Recv": (3919988, 2885433),
+            "MPI_Finalize": (192258, 89515),
+        },
+    ),
+}
+CALL_VALUES = {
+    "MPI_Init": 31,
+    "MPI_Comm_size": 20,
+    "MPI_Comm_rank": 19,
+    "MPI_Send": 1,
+    "MPI_Recv": 2,
+    "MPI_Finalize": 32,
+}
 
 
 def trace(stem):
@@ -71,7 +97,9 @@ def test_sizes_and_efficiencies(perfcamp, stem):
     assert stats["running_ns"] == [int(time) for time in RUNNING[stem].split()]
     running, *efficiencies = EFFICIENCIES[stem]
     assert named(stats["time_by_state"])["Running"]["time_ns"] == running
-    found = [stats[name] for name in ("load_balance", "communication_efficiency", "parallel_efficiency")]
+    found = [
+        stats[name] for name in ("load_balance", "communication_efficiency", "parallel_efficiency")
+    ]
     assert found == pytest.approx(efficiencies, abs=5e-7)
     assert stats["partial"] == []
     assert bool(stats["warnings"]) == (stem in ("omp4", "bt-mz.2x2"))
@@ -86,15 +114,31 @@ def test_sizes_and_efficiencies(perfcamp, stem):
 def test_states_calls_and_messages_of_four_ranks(perfcamp):
     stats = perfcamp.json("trace", "stats", trace("epoch_4proc"))
     assert {row["state"]: row["time_ns"] for row in stats["time_by_state"]} == {
-        1: 23684668073, 2: 1343970, 3: 12974217, 4: 11794604, 5: 18393340, 12: 10008713,
-        13: 277424496, 15: 12825010, 16: 298237374}  # fmt: skip
-    counts = dict(Send=72, Recv=72, Sendrecv=5472, Bcast=1744, Barrier=16, Allreduce=64, Init=4, Finalize=4)
+        1: 23684668073,
+        2: 1343970,
+        3: 12974217,
+        4: 11794604,
+        5: 18393340,
+        12: 10008713,
+        13: 277424496,
+        15: 12825010,
+        16: 298237374,
+    }
+    counts = dict(
+        Send=72, Recv=72, Sendrecv=5472, Bcast=1744, Barrier=16, Allreduce=64, Init=4, Finalize=4
+    )
     assert {call: named(stats["calls"])[f"MPI_{call}"]["count"] for call in counts} == counts
     matrix = {
-        "12 43": (325, 20523648), "21 34": (331, 20734824),
-        "14 41 23 32": (309, 10961136), "13 31 24 42": (2, 41760)}  # fmt: skip
-    assert {f"{row['from']}{row['to']}": (row["messages"], row["bytes"]) for row in stats["message_matrix"]} == {
-        pair: traffic for pairs, traffic in matrix.items() for pair in pairs.split()}  # fmt: skip
+        "12 43": (325, 20523648),
+        "21 34": (331, 20734824),
+        "14 41 23 32": (309, 10961136),
+        "13 31 24 42": (2, 41760),
+    }
+    found = {
+        "{from}{to}".format(**row): (row["messages"], row["bytes"])
+        for row in stats["message_matrix"]
+    }
+    assert found == {pair: traffic for pairs, traffic in matrix.items() for pair in pairs.split()}
 
 
 def test_garbage_counters_get_no_total_and_every_lock_is_counted(perfcamp):
@@ -103,7 +147,9 @@ def test_garbage_counters_get_no_total_and_every_lock_is_counted(perfcamp):
     assert any("PAPI_L3_TCM has no total" in warning for warning in stats["warnings"])
     assert sum(lock["acquisitions"] for lock in stats["locks"]) == 28569
     assert named(stats["functions"])["GetPixelBlue"]["where"] == "pixel-accessor.h:92"
-    assert named(stats["time_by_state"])["Not created"]["time_ns"] / 3 == pytest.approx(5.04e9, abs=1e7)
+    assert named(stats["time_by_state"])["Not created"]["time_ns"] / 3 == pytest.approx(
+        5.04e9, abs=1e7
+    )
 
 
 def test_a_wrong_end_and_disabled_time_are_pointed_out(perfcamp):
@@ -126,7 +172,8 @@ def test_a_trace_survives_otf2(perfcamp, stem):
     perfcamp("trace", "convert", trace(stem), "copy.otf2")
     assert run("otf2-print", "--silent", "-Werror", perfcamp / "copy.otf2").stderr == ""
     before, after = (perfcamp.json("trace", "stats", path) for path in (trace(stem), "copy.otf2"))
-    for field in "duration_ns communicators running_ns time_by_state calls message_matrix counters".split():
+    kept = "duration_ns communicators running_ns time_by_state calls message_matrix counters"
+    for field in kept.split():
         assert after[field] == before[field]
 
 
@@ -137,7 +184,11 @@ def test_score_p_archives(perfcamp, name):
     tick_ns = 1e9 / ticks_per_second
     perfcamp("trace", "convert", sample(f"otf2/{name}/traces.otf2"), "t.prv")
     stats = perfcamp.json("trace", "stats", "t.prv")
-    assert (stats["duration_ns"], stats["tasks"], stats["threads"]) == (round(length * tick_ns), 2, 2)
+    assert (stats["duration_ns"], stats["tasks"], stats["threads"]) == (
+        round(length * tick_ns),
+        2,
+        2,
+    )
     assert (stats["communications"], stats["message_bytes"], stats["warnings"]) == (16, 8355840, [])
     counts = {row["name"]: row["count"] for row in stats["calls"] + stats["functions"]}
     assert counts == {region: 16 if region in ("MPI_Send", "MPI_Recv") else 2 for region in regions}
@@ -161,7 +212,9 @@ def test_score_p_archives(perfcamp, name):
     assert pairs[42000059, True] == (84 if "papi" in name else 0)
 
     perfcamp("trace", "convert", "t.prv", "back.otf2")
-    events = Counter(re.findall(r"^[A-Z_]+", run("otf2-print", perfcamp / "back.otf2").stdout, re.M))
+    events = Counter(
+        re.findall(r"^[A-Z_]+", run("otf2-print", perfcamp / "back.otf2").stdout, re.M)
+    )
     assert [events[kind] for kind in ("ENTER", "LEAVE", "MPI_SEND", "MPI_RECV")] == [42, 42, 16, 16]
 
 
@@ -170,9 +223,15 @@ def test_accumulated_metrics_become_differences(perfcamp):
     archive = sample("otf2/ping-pong-otf2-papi/traces.otf2")
     perfcamp("trace", "convert", archive, "t.prv")
     printed = run("otf2-print", archive).stdout
-    for name, event in ("PAPI_TOT_CYC", 42000059), ("PAPI_L2_TCM", 42000007), ("PAPI_BR_MSP", 42000046):
+    for name, event in (
+        ("PAPI_TOT_CYC", 42000059),
+        ("PAPI_L2_TCM", 42000007),
+        ("PAPI_BR_MSP", 42000046),
+    ):
         last = dict(re.findall(rf'^METRIC +(\d).*"{name}" <\d>; UINT64; (\d+)', printed, re.M))
         sums = Counter()
         for line in records(perfcamp / "t.prv"):
-            sums[str(line[3] - 1)] += dict(zip(line[6::2], line[7::2])).get(event, 0) * (line[0] == 2)
+            sums[str(line[3] - 1)] += dict(zip(line[6::2], line[7::2])).get(event, 0) * (
+                line[0] == 2
+            )
         assert sums == {rank: int(total) for rank, total in last.items()}

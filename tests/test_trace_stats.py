@@ -43,7 +43,10 @@ def test_a_small_trace(stats):
         {"load_balance": 725 / 950, "communication_efficiency": 0.95, "parallel_efficiency": 0.725}
     )
     assert found["thread_efficiency"] == pytest.approx(2450 / 3000 / 0.725)
-    assert [(call["name"], call["time_ns"]) for call in found["calls"]] == [("MPI_Recv", 500), ("MPI_Send", 50)]
+    assert [(call["name"], call["time_ns"]) for call in found["calls"]] == [
+        ("MPI_Recv", 500),
+        ("MPI_Send", 50),
+    ]
     assert found["message_matrix"] == [{"from": 1, "to": 2, "messages": 1, "bytes": 4096}]
     assert found["counters"] == [{"name": "PAPI_TOT_INS", "useful": 900, "impossible_readings": 0}]
     assert found["outside_parallel_share"] is found["instructions_per_cycle"] is None
@@ -52,7 +55,9 @@ def test_a_small_trace(stats):
 def test_the_text_gives_the_same_and_shortens_long_tables(perfcamp):
     perfcamp.write("t.prv", SMALL)
     assert re.search(r"Load balance +81\.7%", perfcamp("trace", "stats", "t.prv").stdout)
-    perfcamp.write("t.prv", one_task(1, 99, *[(1, n, FUNCTION, n, FUNCTION, 0) for n in range(1, 21)]))
+    perfcamp.write(
+        "t.prv", one_task(1, 99, *[(1, n, FUNCTION, n, FUNCTION, 0) for n in range(1, 21)])
+    )
     perfcamp.write("t.pcf", f"EVENT_TYPE\n0 {FUNCTION} f\nVALUES\n1 \x1b[2Jsolve\n")
     assert "and 8 more" in perfcamp("trace", "stats", "t.prv").stdout
     everything = perfcamp("trace", "stats", "t.prv", "--all").stdout
@@ -83,8 +88,12 @@ def test_random_traces_in_any_order_and_any_window(stats, seed):
     assert found["duration_ns"] == last - first
     assert found["running_ns"] == [running[thread] for thread in trace.threads]
     assert {row["state"]: row["time_ns"] for row in found["time_by_state"]} == +states
-    assert {row["name"]: row["time_ns"] for row in found["functions"] if row["time_ns"]} == +functions
-    assert sum(row["time_ns"] for row in found["calls"]) == sum(inside(*call) for call in trace.calls)
+    assert {
+        row["name"]: row["time_ns"] for row in found["functions"] if row["time_ns"]
+    } == +functions
+    assert sum(row["time_ns"] for row in found["calls"]) == sum(
+        inside(*call) for call in trace.calls
+    )
     assert {(row["from"], row["to"]): row["bytes"] for row in found["message_matrix"]} == +matrix
     assert found["serial_share"] == pytest.approx(list(busy.values()).count(1) / (last - first))
     assert found["warnings"] == found["partial"] == []
@@ -94,19 +103,33 @@ def test_random_traces_in_any_order_and_any_window(stats, seed):
 def test_a_long_trace_reads_alike_plain_gzipped_and_piped(perfcamp, stats):
     trace = RandomTrace(1, steps=6000)
     found = stats(trace.text())
-    assert sum(found["running_ns"]) == sum(end - begin for _, begin, end, state in trace.states if state == 1)
+    assert sum(found["running_ns"]) == sum(
+        end - begin for _, begin, end, state in trace.states if state == 1
+    )
     perfcamp.write("t.prv.gz", gzip.compress(trace.text().encode(), 1))
     assert perfcamp.json("trace", "stats", "t.prv.gz") == found
     assert perfcamp.json("trace", "stats", "/dev/stdin", input=trace.text(shuffle=1)) == found
 
 
 def test_own_time_recursion_and_regions_that_cross(stats):
-    found = stats(one_task(
-        1, 100,
-        (1, 0, FUNCTION, 1), (1, 10, FUNCTION, 1), (1, 20, 50000002, 8), (1, 25, 50000002, 0),
-        (1, 30, FUNCTION, 0), (1, 40, REGION, 7), (1, 50, FUNCTION, 0), (1, 70, REGION, 0),
-    ))  # fmt: skip
-    rows = {row["name"]: (row["count"], row["time_ns"], row["own_time_ns"]) for row in found["functions"]}
+    found = stats(
+        one_task(
+            1,
+            100,
+            (1, 0, FUNCTION, 1),
+            (1, 10, FUNCTION, 1),
+            (1, 20, 50000002, 8),
+            (1, 25, 50000002, 0),
+            (1, 30, FUNCTION, 0),
+            (1, 40, REGION, 7),
+            (1, 50, FUNCTION, 0),
+            (1, 70, REGION, 0),
+        )
+    )
+    rows = {
+        row["name"]: (row["count"], row["time_ns"], row["own_time_ns"])
+        for row in found["functions"]
+    }
     assert rows == {"User function 1": (2, 50, 35), "Region 7": (1, 30, 30)}
 
 
@@ -124,15 +147,22 @@ def test_the_time_outside_parallel_regions(stats):
 @pytest.mark.parametrize("by_thread", [False, True])
 def test_lock_conflicts(stats, by_thread):
     def use(thread, address, wanted, held, released):
-        return [(thread, wanted, LOCK, WANTED), (thread, held, LOCK, HELD, ADDRESS, address),
-                (thread, released, LOCK, RELEASING, ADDRESS, address), (thread, released, LOCK, 0)]  # fmt: skip
+        return [
+            (thread, wanted, LOCK, WANTED),
+            (thread, held, LOCK, HELD, ADDRESS, address),
+            (thread, released, LOCK, RELEASING, ADDRESS, address),
+            (thread, released, LOCK, 0),
+        ]
 
     events = use(1, 16, 0, 1, 30) + use(2, 16, 10, 31, 40)  # the second waits for the first
     events += use(1, 16, 50, 52, 60)  # slow to get, but nobody else has it
     events += use(2, 32, 45, 46, 70) + use(1, 32, 65, 70, 80)  # handed over within an instant
     events.sort(key=lambda event: event[:2] if by_thread else (event[1], event[0]))
     locks = stats(one_task(2, 100, *events))["locks"]
-    assert [list(lock.values()) for lock in locks] == [["0x10", 1, 3, 1, 24, 46], ["0x20", 1, 2, 1, 6, 34]]
+    assert [list(lock.values()) for lock in locks] == [
+        ["0x10", 1, 3, 1, 24, 46],
+        ["0x20", 1, 2, 1, 6, 34],
+    ]
 
 
 @pytest.mark.parametrize(
@@ -165,7 +195,9 @@ def test_no_efficiency_is_invented_without_running_time(stats):
 
 
 def test_labels_as_people_save_them(perfcamp, stats):
-    labels = "\ufeffSTATES\r\n3\tAttente \udce9\r\n\r\nEVENT_TYPE\r\n9  42000050  (PAPI) x [why]\r\n"
+    labels = (
+        "\ufeffSTATES\r\n3\tAttente \udce9\r\n\r\nEVENT_TYPE\r\n9  42000050  (PAPI) x [why]\r\n"
+    )
     perfcamp.write("t.pcf", labels)
     assert "Attente \uf7e9" in named(stats(SMALL)["time_by_state"])
 
@@ -261,12 +293,17 @@ def test_a_cut_or_damaged_gzip_file_is_refused(refusal):
 
 
 def test_a_partial_trace_says_why(perfcamp, stats):
-    assert stats(SMALL + "#perfcamp partial: rank 1 was killed\n")["partial"] == ["rank 1 was killed"]
+    assert stats(SMALL + "#perfcamp partial: rank 1 was killed\n")["partial"] == [
+        "rank 1 was killed"
+    ]
     assert "t.prv is partial: rank 1 was killed" in perfcamp("trace", "stats", "t.prv").stderr
 
 
 def test_clocks_that_disagree_are_pointed_out(stats):
-    assert "arrive before they are sent" in stats(SMALL.replace("100:600:4096", "100:399:4096"))["warnings"][0]
+    assert (
+        "arrive before they are sent"
+        in stats(SMALL.replace("100:600:4096", "100:399:4096"))["warnings"][0]
+    )
 
 
 def test_the_dependences_of_tasks_are_no_traffic(stats):

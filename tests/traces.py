@@ -52,7 +52,9 @@ class RandomTrace:
         self.duration = max(end for _, _, end, _ in self.states) + 50
         self.add(0, (2, 0, 1, 1, 1, self.duration, 40000001, 0), self.duration)
         tasks = ",".join(f"{count}:0" for count in layout)
-        self.header = f"#Paraver (01/02/26 at 10:30):{self.duration}_ns:0:1:{len(layout)}({tasks})\n"
+        self.header = (
+            f"#Paraver (01/02/26 at 10:30):{self.duration}_ns:0:1:{len(layout)}({tasks})\n"
+        )
         self.records.sort(key=lambda record: record[:2])
 
     def add(self, kind, fields, time):

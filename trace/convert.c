@@ -7,7 +7,7 @@
 
 static int paraver_write(struct trace *trace, struct trace_reader *reader, const char *path,
                          struct error *err) {
-    struct trace_writer *writer = trace_writer_new(trace, path, WHEN_FULL_FAIL);
+    struct trace_writer *writer = trace_writer_new(trace, path);
     struct trace_record record;
     int result;
     while ((result = trace_read(reader, &record, err)) > 0) {

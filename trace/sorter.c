@@ -62,13 +62,6 @@ static FILE *open_nameless(const char *folder) {
     return descriptor < 0 ? NULL : memory_checked(fdopen(descriptor, "w"));
 }
 
-static void drop_later_runs(struct sorter *sorter) {
-    if (!sorter->file) return;
-    size_t kept = sorter->runs.count / 2;
-    if (ftruncate(fileno(sorter->file), kept ? sorter->runs.at[kept - 1].end : 0) == 0)
-        sorter->runs.count = kept;
-}
-
 static int spill(struct sorter *sorter, struct error *err) {
     if (!sorter->file) sorter->file = open_nameless(sorter->folder);
     FILE *file = sorter->file;
@@ -79,11 +72,8 @@ static int spill(struct sorter *sorter, struct error *err) {
         fwrite_unlocked(entry, sizeof *entry, 1, file);
         fwrite_unlocked(sorter->bytes + entry->offset, 1, entry->length, file);
     }
-    if (!file || fflush(file) != 0 || ferror(file)) {
-        error_set_errno(err, EXIT_WORK_FAILED, "cannot sort the trace in %s", sorter->folder);
-        drop_later_runs(sorter);
-        return -1;
-    }
+    if (!file || fflush(file) != 0 || ferror(file))
+        return error_system(err, "cannot sort the trace in %s", sorter->folder);
     *APPEND(&sorter->runs) = (struct run){.next = start, .end = ftello(file)};
     sorter->entries.count = sorter->used = 0;
     return 0;

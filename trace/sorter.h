@@ -17,8 +17,7 @@ struct sorted_item {
  */
 struct sorter *sorter_new(const char *folder, size_t memory);
 
-/* After a failure, the sorter takes no more. It has then dropped the later half of its file, to
- * leave room on the disk, and still gives what it has. */
+/* Copies BYTES. After a failure, the sorter can only be freed. */
 int sorter_add(struct sorter *sorter, uint64_t key, const void *bytes, size_t length,
                struct error *err);
 

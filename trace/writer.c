@@ -1,6 +1,5 @@
 #include "trace/writer.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -16,7 +15,6 @@ enum { SORT_MEMORY = 32 << 20, PARAVER_MOST_ROWS = 65535, MOST_FIXED_FIELDS = 16
 
 struct trace_writer {
     struct trace *trace;
-    enum when_full when_full;
     struct arena arena;
     const char *path;
     struct sorter *sorter;
@@ -28,11 +26,9 @@ struct trace_writer {
     struct error failure;
 };
 
-struct trace_writer *trace_writer_new(struct trace *trace, const char *path,
-                                      enum when_full when_full) {
+struct trace_writer *trace_writer_new(struct trace *trace, const char *path) {
     struct trace_writer *writer = memory_new(1, sizeof *writer);
     writer->trace = trace;
-    writer->when_full = when_full;
     writer->path =
         trace_path(&writer->arena, path, text_ends(path, ".prv.gz") ? ".prv.gz" : ".prv");
     const char *folder = path_folder(&writer->arena, writer->path);
@@ -145,26 +141,6 @@ static FILE *compressing_into(FILE *out) {
     return file ? memory_checked(fopencookie(file, "w", calls)) : NULL;
 }
 
-/* Cut the file back to a whole line that leaves room to say why it ends there. */
-static int keep_what_fitted(struct replacement *file, const char *cause) {
-    char tail[1 << 16], mark[256];
-    size_t length = (size_t)snprintf(mark, sizeof mark,
-                                     TRACE_PARTIAL_MARK "the end is missing: %.99s\n", cause);
-    FILE *draft = file->draft ? fopen(file->draft, "r+e") : NULL;
-    if (!draft) return -1;
-    fclose(file->stream);
-    file->stream = draft;
-    fseeko(draft, 0, SEEK_END);
-    off_t end = ftello(draft) - (off_t)length;
-    off_t start = end > (off_t)sizeof tail ? end - (off_t)sizeof tail : 0;
-    if (end <= 0 || pread(fileno(draft), tail, (size_t)(end - start), start) < 0) return -1;
-    const char *newline = memrchr(tail, '\n', (size_t)(end - start));
-    if (!newline) return -1;
-    end = start + (newline + 1 - tail);
-    if (pwrite(fileno(draft), mark, length, end) < 0) return -1;
-    return ftruncate(fileno(draft), end + (off_t)length);
-}
-
 static int write_records(struct trace_writer *writer, struct replacement *file, struct error *err) {
     bool compressed = text_ends(writer->path, ".gz");
     FILE *out = compressed ? compressing_into(file->stream) : file->stream;
@@ -179,12 +155,7 @@ static int write_records(struct trace_writer *writer, struct replacement *file, 
     bool written = !ferror(out) && fflush(out) == 0;
     if (compressed && fclose(out) != 0) written = false;
     if (more < 0) return -1;
-    if (written) return 0;
-    const char *cause = strerror(errno);
-    if (compressed || writer->when_full == WHEN_FULL_FAIL || keep_what_fitted(file, cause) < 0)
-        return error_work(err, "cannot write %s: %s", writer->path, cause);
-    trace_mark_partial(writer->trace, "the end is missing: %s", cause);
-    return 0;
+    return written ? 0 : error_system(err, "cannot write %s", writer->path);
 }
 
 static FILE *begin_beside(struct trace_writer *writer, struct replacement *file, const char *ending,
@@ -200,7 +171,6 @@ static int write_files(struct trace_writer *writer, struct replacement files[3],
         return -1;
     labels_write(&writer->trace->labels, files[0].stream);
     rows_write(writer->trace, files[1].stream);
-    /* The small files take their room on the disk first. */
     if (fflush(files[0].stream) != 0 || fflush(files[1].stream) != 0)
         return error_system(err, "cannot write the labels of %s", writer->path);
     if (write_records(writer, &files[2], err) < 0) return -1;
@@ -215,11 +185,10 @@ int trace_writer_finish(struct trace_writer *writer, struct error *err) {
     write_gathered(writer);
     /* Paraver refuses a trace without records. */
     if (!writer->lines) trace_write_state(writer, &(struct trace_state){.end = trace->duration});
-    if (writer->failure.status && writer->when_full == WHEN_FULL_FAIL) {
+    if (writer->failure.status) {
         *err = writer->failure;
         return -1;
     }
-    if (writer->failure.status) trace_mark_partial(trace, "%s", writer->failure.message);
     if (trace->threads.count > PARAVER_MOST_ROWS)
         notice("%s has %zu threads; a default build of Paraver loads at most %d", writer->path,
                trace->threads.count, PARAVER_MOST_ROWS);

@@ -1,12 +1,9 @@
 #include "tests/unit/unit.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 
 #include "core/file.h"
-#include "core/text.h"
 #include "trace/sorter.h"
 #include "trace/vocabulary.h"
 #include "trace/writer.h"
@@ -31,7 +28,7 @@ TEST(records_in_any_order_come_out_by_time) {
     add_two_tasks(&trace);
     trace_add_communicator(&trace, 1, (uint32_t[]){0, 1}, 2);
     trace_mark_partial(&trace, "rank %d was killed", 1);
-    struct trace_writer *writer = trace_writer_new(&trace, "t", WHEN_FULL_FAIL);
+    struct trace_writer *writer = trace_writer_new(&trace, "t");
     struct trace_place first = {.thread = 0}, second = {.thread = 1};
     trace_write_message(writer, &(struct trace_message){first, second, 4, 5, 1, 6, 4096, -7});
     trace_write_event(writer, first, 4, PRV_MPI_POINT_TO_POINT, CALL_MPI_Send);
@@ -51,31 +48,6 @@ TEST(records_in_any_order_come_out_by_time) {
                         "3:1:1:1:1:4:5:3:1:2:1:1:6:4096:-7\n");
     assert_non_null(strstr(contents(&trace, "t.pcf"), "VALUES\n0 Outside MPI\n1 MPI_Send\n"));
     assert_non_null(strstr(contents(&trace, "t.row"), "THREAD 1.1.1\nlate worker\nTHREAD 1.2.1\n"));
-    trace_clear(&trace);
-}
-
-static int write_within_16_kib(struct trace *trace, enum when_full when_full) {
-    struct trace_writer *writer = trace_writer_new(trace, "full", when_full);
-    for (int64_t time = 0; time < 5000; time++)
-        trace_write_state(writer, &(struct trace_state){.begin = time, .end = time + 1});
-    struct rlimit usual;
-    getrlimit(RLIMIT_FSIZE, &usual);
-    signal(SIGXFSZ, SIG_IGN);
-    setrlimit(RLIMIT_FSIZE, &(struct rlimit){16384, usual.rlim_max});
-    int result = trace_writer_finish(writer, &err);
-    setrlimit(RLIMIT_FSIZE, &usual);
-    trace_writer_free(writer);
-    return result;
-}
-
-TEST(a_full_disk_gives_no_trace_or_a_partial_one) {
-    struct trace trace = {0};
-    add_two_tasks(&trace);
-    assert_int_equal(write_within_16_kib(&trace, WHEN_FULL_FAIL), -1);
-    assert_false(file_exists("full.prv") || file_exists("full.pcf"));
-    assert_int_equal(write_within_16_kib(&trace, WHEN_FULL_KEEP_PART), 0);
-    assert_true(text_ends(contents(&trace, "full.prv"),
-                          ":0\n#perfcamp partial: the end is missing: File too large\n"));
     trace_clear(&trace);
 }
 
@@ -107,7 +79,6 @@ TEST(the_sorter_is_stable_however_little_memory_it_has) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(records_in_any_order_come_out_by_time),
-        cmocka_unit_test(a_full_disk_gives_no_trace_or_a_partial_one),
         cmocka_unit_test(the_sorter_is_stable_however_little_memory_it_has),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -367,7 +367,7 @@ int events_read(struct definitions *definitions, OTF2_Reader *reader,
                         .task = trace->threads.at[location->thread].task,
                         .base_state = STATE_IDLE,
                         .state = {place, .state = definitions->ours ? NO_STATE : STATE_NOT_CREATED},
-                        .line = {place}};
+                        .line.place = place};
     OTF2_EvtReader *source = OTF2_Reader_GetEvtReader(reader, location->id);
     listen_to(reader, source, &walk);
     uint64_t count = 0;

@@ -106,7 +106,7 @@ static void write_trace(struct assembly *assembly, const char *prefix) {
     matching_pair(assembly->matching, assembly->clocks);
     clocks_align(assembly->clocks);
     trace->duration = clocks_duration(assembly->clocks);
-    assembly->writer = trace_writer_new(trace, prefix, WHEN_FULL_FAIL);
+    assembly->writer = trace_writer_new(trace, prefix);
     report_matching(trace, matching_write(assembly->matching, assembly->clocks, assembly->writer));
     for (size_t i = 0; i < assembly->sources.count && !assembly->failure.status; i++) {
         notice_progress("converting processes", i, assembly->sources.count);
