@@ -26,6 +26,9 @@ enum {
 
 #define CALL_OF(name) ((struct raw_call){TYPE_OF_##name, CALL_MPI_##name, STATE_OF_##name, CALLER})
 
+/* Not to be copied into each of some 800 wrappers. */
+#define SHARED __attribute__((noinline))
+
 static const struct mpi_plugin *plugin;
 static _Thread_local word fortran_caller;
 
@@ -34,7 +37,7 @@ static word absent(void) {
     return 1;
 }
 
-static void *find_next(void **kept, const char *name, word caller) {
+SHARED static void *find_next(void **kept, const char *name, word caller) {
     if (!*kept) {
         void *handle = objects_providing(name, caller);
         *kept = handle ? dlsym(handle, name) : NULL;
@@ -119,7 +122,7 @@ static void load_plugin(void) {
 }
 
 /* False if the call is not to be traced. */
-static bool enter(struct mpi_entry *entry, struct raw_call call) {
+SHARED static bool enter(struct mpi_entry *entry, struct raw_call call) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     struct thread *thread = entry->thread = process_thread();
     if (!thread) return false;
@@ -134,7 +137,7 @@ static bool enter(struct mpi_entry *entry, struct raw_call call) {
     return true;
 }
 
-static word finish(struct mpi_entry *entry, word result) {
+SHARED static word finish(struct mpi_entry *entry, word result) {
     leave(entry);
     thread_unmute(entry->thread);
     return result;
