@@ -93,8 +93,8 @@ int command_measure(int argc, char **argv, struct error *err) {
     if (first < 0) return -1;
     if (first == argc)
         return error_input(err, "no command to measure; usage: perfcamp %s", usage.synopsis);
-    if (!request.threads && getenv("OMP_NUM_THREADS"))
-        request.threads = abs(atoi(getenv("OMP_NUM_THREADS")));
+    const char *omp_threads = getenv("OMP_NUM_THREADS");
+    if (!request.threads && omp_threads) request.threads = abs(atoi(omp_threads));
     struct arena arena = {0};
     request.command = (struct words){(const char **)argv + first, (size_t)(argc - first), 0};
     words_add_parts(&arena, &request.events, events, ", ");

@@ -34,6 +34,8 @@ static int pack(struct plan *plan, const struct campaign *campaign, const struct
     if (request->only) plan->retry_before = ledger_latest_start(ledger);
     for (size_t run = 0; run < plan->runs.count; run++) {
         if (ledger_wants(ledger, run, 0)) continue;
+        const struct attempt *attempt = ledger_attempt(ledger, run);
+        summary->lacking_figures += attempt && attempt->status == RUN_OK && attempt->lacks_figure;
         ++*(ledger_standing(ledger, run) == STANDING_FAILED ? &summary->failed : &summary->done);
     }
     if (result == 0) result = plan_pack(plan, campaign, ledger, err);

@@ -70,6 +70,24 @@ static void print_costs(struct plan *plan, const struct plan_summary *summary) {
         puts("Next: sbatch slurm/array.sh (or make submit)");
 }
 
+/* A line for each reason. */
+static void print_omissions(struct arena *arena, const struct omissions *omissions) {
+    struct words reasons = {0};
+    for (size_t first = 0; first < omissions->count; first++) {
+        const char *reason = omissions->at[first].reason;
+        if (words_have(&reasons, reason)) continue;
+        words_add(arena, &reasons, reason);
+        struct words apps = {0};
+        size_t count = 0;
+        for (size_t i = first; i < omissions->count; i++) {
+            if (!text_equal(omissions->at[i].reason, reason)) continue;
+            count += omissions->at[i].count;
+            words_add(arena, &apps, omissions->at[i].app);
+        }
+        printf("  %8zu  %s: %s\n", count, reason, words_join(arena, &apps, ", "));
+    }
+}
+
 void print_plan(struct plan *plan, const struct plan_summary *summary) {
     size_t configurations = plan->configurations.count, rotations = plan->rotations.count;
     const struct policy *policy = &plan->policy;
@@ -82,15 +100,15 @@ void print_plan(struct plan *plan, const struct plan_summary *summary) {
            policy->max_repeats > policy->repeats ? "up to " : "", policy->max_repeats,
            text_plural((size_t)policy->max_repeats));
     if (summary->done) printf("            %zu are done already, and are kept\n", summary->done);
+    if (summary->lacking_figures)
+        printf("            %zu of those lack a new or changed figure; --retry runs them again\n",
+               summary->lacking_figures);
     if (summary->failed)
         printf("            %zu failed before, and wait for --retry\n", summary->failed);
     if (summary->probing.like) print_probing(plan, &summary->probing);
     if (summary->omissions.count)
         printf("  left out  %zu combinations\n", omitted(&summary->omissions));
-    for (size_t i = 0; i < summary->omissions.count; i++) {
-        const struct omission *omission = &summary->omissions.at[i];
-        printf("  %8zu  %s: %s\n", omission->count, omission->app, omission->reason);
-    }
+    print_omissions(&plan->arena, &summary->omissions);
     if (summary->done + summary->failed < plan->runs.count) {
         print_costs(plan, summary);
         fflush(stdout);

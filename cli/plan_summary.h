@@ -8,7 +8,7 @@ struct plan_summary {
     struct omissions omissions;
     struct probing probing;
     struct words scripts;
-    size_t done, failed; /* runs, before this plan */
+    size_t done, failed, lacking_figures; /* runs, before this plan */
 };
 
 void print_plan(struct plan *plan, const struct plan_summary *summary);

@@ -37,8 +37,9 @@ static void print_tally(const struct tally *tally) {
     if (tally->left)
         notice("%zu run%s left, %s; run or submit again for them.", tally->left,
                tally->left == 1 ? " is" : "s are",
-               interrupt_pending() ? "after an interruption"
-                                   : "for want of time, budget or disk space");
+               interrupt_pending()
+                   ? "after an interruption"
+                   : "for want of time, budget or disk space, or after a suspension");
 }
 
 static int run_plan(const struct plan *plan, struct task_orders orders, struct error *err) {

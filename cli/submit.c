@@ -1,6 +1,7 @@
 #include "queue/submit.h"
 #include "cli/command.h"
 #include "cli/which_plan.h"
+#include "core/notice.h"
 #include "core/text.h"
 #include "store/json.h"
 
@@ -9,7 +10,7 @@ static void print_submission(struct arena *arena, const struct submission *submi
         printf("Submitted %zu task%s as job%s %s.\n", submission->sent,
                text_plural(submission->sent), text_plural(submission->jobs.count),
                words_join(arena, &submission->jobs, ", "));
-    else if (!submission->waiting)
+    else if (!submission->waiting && !submission->failed_in_queue)
         puts("Nothing is left to submit.");
     if (submission->queued)
         printf("Tasks that were in the queue already: %zu.\n", submission->queued);
@@ -47,6 +48,10 @@ int command_submit(int argc, char **argv, struct error *err) {
                                           "waiting", (json_int_t)submission.waiting));
     else if (reached_slurm)
         print_submission(&plan->arena, &submission);
+    if (submission.failed_in_queue)
+        notice("Failed runs whose tasks are still in the queue: %zu. Unless those tasks are "
+               "retries, submit --retry again when they end.",
+               submission.failed_in_queue);
     if (result < 0 && submission.sent)
         error_set_context(err, "after Slurm had accepted %s",
                           words_join(&plan->arena, &submission.jobs, ", "));

@@ -112,21 +112,34 @@ const char *path_name(const char *path) {
     return slash ? slash + 1 : path;
 }
 
-FILE *replacement_begin(struct replacement *file, const char *path, struct error *err) {
-    *file = (struct replacement){.path = text_copy(path)};
-    char *copy = text_copy(path);
-    const char *folder = dirname(copy);
+/* A device, a pipe or a name for an open stream, such as /dev/stdout, cannot be replaced. */
+static bool is_stream(const char *path) {
     struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-        /* A device or a pipe, such as /dev/stdout, must be written to and not replaced. */
-        if (!(file->stream = fopen(path, "we")))
-            error_set_errno(err, EXIT_WORK_FAILED, "cannot write %s", path);
-    } else if (folder_make(folder, err) == 0) {
-        file->draft = text_format("%s/.draft-%d-%.9f", folder, getpid(), clock_seconds());
-        if (!(file->stream = fopen(file->draft, "wxe")))
-            error_set_errno(err, EXIT_WORK_FAILED, "cannot write %s", path);
-    }
+    if (text_starts(path, "/dev/std") || text_starts(path, "/dev/fd/") ||
+        text_starts(path, "/proc/"))
+        return true;
+    return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+}
+
+static int open_draft(struct replacement *file, struct error *err) {
+    char *copy = text_copy(file->path);
+    const char *folder = dirname(copy);
+    int result = folder_make(folder, err);
+    file->draft = text_format("%s/.draft-%d-%.9f", folder, getpid(), clock_seconds());
     free(copy);
+    if (result == 0) file->stream = fopen(file->draft, "wxe");
+    return result;
+}
+
+FILE *replacement_begin(struct replacement *file, const char *path, struct error *err) {
+    /* A link stays, and the file that it leads to is replaced. */
+    struct stat status;
+    bool streamed = is_stream(path), linked = lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+    char *target = linked && !streamed ? realpath(path, NULL) : NULL;
+    *file = (struct replacement){.path = target ? target : text_copy(path)};
+    if (streamed) file->stream = fopen(path, "ae");
+    if ((streamed || open_draft(file, err) == 0) && !file->stream)
+        error_set_errno(err, EXIT_WORK_FAILED, "cannot write %s", path);
     if (!file->stream) replacement_abandon(file);
     return file->stream;
 }

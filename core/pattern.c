@@ -8,6 +8,8 @@
 /* regcomp() unrolls counted repeats, so that nested ones could take all of memory. */
 enum { MAX_UNROLLED = 20000 };
 
+#define SPECIAL "\\^$.|?*+()[{"
+
 static const char *class_named(char letter) {
     return letter == 'd'   ? "0-9"
            : letter == 's' ? "[:space:]"
@@ -15,22 +17,25 @@ static const char *class_named(char letter) {
                            : NULL;
 }
 
+/* The last character of the bracket expression that starts at OPEN. */
+static const char *brackets_end(const char *open) {
+    const char *first = open + 1 + (open[1] == '^'), *in = first;
+    for (; *in && (*in != ']' || in == first); in++) {
+        const char *class_end = text_starts(in, "[:") ? strstr(in, ":]") : NULL;
+        if (class_end) in = class_end + 1;
+    }
+    return *in ? in : in - 1;
+}
+
 /* Copy the bracket expression at IN, and give its last character. */
 static const char *copy_brackets(FILE *out, const char *in) {
-    const char *first = in + 1 + (in[1] == '^');
-    for (; *in && (*in != ']' || in == first); in++) {
-        const char *class_end = in >= first && text_starts(in, "[:") ? strstr(in, ":]") : NULL;
-        if (class_end) {
-            fwrite(in, 1, (size_t)(class_end + 2 - in), out);
-            in = class_end + 1;
-        } else if (*in == '\\' && class_named(in[1])) {
+    const char *end = brackets_end(in);
+    for (; in <= end; in++)
+        if (*in == '\\' && class_named(in[1]))
             fputs(class_named(*++in), out);
-        } else {
+        else
             fputc(*in, out);
-        }
-    }
-    if (*in) fputc(']', out);
-    return *in ? in : in - 1;
+    return end;
 }
 
 /* How many times over a repeat such as {3} or {2,5} copies what it follows. */
@@ -73,9 +78,38 @@ int pattern_compile(regex_t *regex, const char *pattern, struct error *err) {
                        pattern, cause);
 }
 
+const char *pattern_landmark(struct arena *arena, const char *pattern) {
+    const char *best = "";
+    char *run = arena_new(arena, strlen(pattern) + 1, 1);
+    size_t length = 0;
+    int depth = 0;
+    for (const char *in = pattern;; in++) {
+        bool escaped = *in == '\\' && in[1] && strchr(SPECIAL, in[1]);
+        in += escaped;
+        bool plain = *in && !depth && (escaped || !strchr(SPECIAL, *in));
+        if (plain && !(in[1] && strchr("*?{+", in[1]))) {
+            run[length++] = *in;
+            continue;
+        }
+        if (length > strlen(best)) best = arena_text_n(arena, run, length);
+        length = 0;
+        if (!*in) return best;
+        if (escaped) continue;
+        if (*in == '|' && !depth) return "";
+        if (*in == '(') depth++;
+        if (*in == ')' && depth) depth--;
+        if (*in == '\\' && in[1])
+            in++;
+        else if (*in == '[')
+            in = brackets_end(in);
+        else if (*in == '{')
+            in = strchrnul(in, '}') - !strchr(in, '}');
+    }
+}
+
 const char *pattern_literal(struct arena *arena, const char *text) {
     char *literal = arena_new(arena, 2 * strlen(text) + 1, 1), *out = literal;
     for (; *text; *out++ = *text++)
-        if (strchr("\\^$.|?*+()[{", *text)) *out++ = '\\';
+        if (strchr(SPECIAL, *text)) *out++ = '\\';
     return literal;
 }

@@ -4,6 +4,7 @@
 
 #include "core/median.h"
 #include "merge/settle.h"
+#include "store/columns.h"
 
 const char *const FLAG_NAMES[FLAG_COUNT] = {
     "incomplete",       "times-disagree", "cycles-disagree", "impossible-counts",
@@ -60,11 +61,11 @@ static bool rotations_disagree(struct arena *arena, const struct good_runs *good
            medians.at[medians.count - 1] - medians.at[0] > MOST_DISAGREEMENT * middle;
 }
 
-/* Where a column was mapped to another event, only the latest event's counts are used. */
+/* Where a column's event or pattern was changed, only the latest one's values are used. */
 static void join_cells(struct arena *arena, const struct pool *pool, const struct row *row,
                        const struct good_runs *good, struct joined *joined) {
     struct column {
-        const char *event;
+        const char *source;
         double started;
         bool asked;
         struct numbers values;
@@ -74,10 +75,10 @@ static void join_cells(struct arena *arena, const struct pool *pool, const struc
             for (size_t c = 0; c < good->at[i]->cell_count; c++) {
                 const struct cell *cell = &good->at[i]->cells[c];
                 struct column *column = &columns[cell->column];
-                if (pass && cell->event == column->event)
+                if (pass && cell->source == column->source)
                     add_known(arena, &column->values, cell->value);
                 if (pass || good->at[i]->started < column->started) continue;
-                column->event = cell->event;
+                column->source = cell->source;
                 column->started = good->at[i]->started;
             }
     bool is_planned = row->is.definition == row->planned.definition;
@@ -85,13 +86,14 @@ static void join_cells(struct arena *arena, const struct pool *pool, const struc
         columns[row->planned_columns->at[i]].asked = true;
     for (const struct entry *entry = row->entries; entry < row->entries + row->entry_count; entry++)
         for (size_t c = 0; !is_planned && !entry->superseded && c < entry->cell_count; c++)
-            columns[entry->cells[c].column].asked |= entry->cells[c].event != NULL;
+            columns[entry->cells[c].column].asked = true;
 
     joined->values = arena_new(arena, pool->columns.keys.count, sizeof *joined->values);
     for (size_t c = 0; c < pool->columns.keys.count; c++) {
         joined->values[c] = median_of(columns[c].values);
+        if (!column_is_counter(index_key(&pool->columns, c))) continue;
         joined->flags[FLAG_INCOMPLETE] |= columns[c].asked && !columns[c].values.count;
-        joined->flags[FLAG_IMPOSSIBLE_COUNTS] |= columns[c].event && joined->values[c] < 0;
+        joined->flags[FLAG_IMPOSSIBLE_COUNTS] |= joined->values[c] < 0;
     }
 }
 

@@ -66,30 +66,35 @@ static struct description interned(struct pool *pool, struct description is) {
     return is;
 }
 
-static struct cell *add_cell(struct pool *pool, struct entry *entry, const char *name) {
+static struct cell *add_cell(struct pool *pool, struct entry *entry, const char *name,
+                             const char *source) {
     size_t column = index_add(&pool->columns, name);
     for (size_t i = 0; i < entry->cell_count; i++)
         if (entry->cells[i].column == column) return &entry->cells[i];
-    entry->cells[entry->cell_count] = (struct cell){column, NULL, NAN};
+    entry->cells[entry->cell_count] = (struct cell){column, intern(pool, source), NAN};
     return &entry->cells[entry->cell_count++];
 }
 
-static void add_cells(struct pool *pool, struct entry *entry, const struct record *record) {
+/* RUN is the record's in the latest plan, or INDEX_NONE. */
+static void add_cells(const struct gathering *from, struct entry *entry,
+                      const struct record *record, size_t run) {
+    struct pool *pool = from->pool;
     /* What a traced run prints of its own speed is a timing too. */
     const struct readings *figures = record->traced ? &record->efficiencies : &record->figures;
     const struct readings *counters = &record->counters;
     entry->cells = arena_new(&pool->arena, figures->count + record->events.count + counters->count,
                              sizeof *entry->cells);
-    for (size_t i = 0; i < figures->count; i++)
-        add_cell(pool, entry, figures->at[i].name)->value = figures->at[i].value;
-    for (size_t i = 0; i < record->events.count; i++)
-        add_cell(pool, entry, record->events.at[i].name)->event =
-            intern(pool, record->events.at[i].value);
-    for (size_t i = 0; i < counters->count; i++) {
-        struct cell *cell = add_cell(pool, entry, counters->at[i].name);
-        cell->value = counters->at[i].value;
-        if (!cell->event) cell->event = intern(pool, counters->at[i].name);
+    for (size_t i = 0; i < figures->count; i++) {
+        const char *name = figures->at[i].name;
+        if (run == INDEX_NONE || !ledger_figure_differs(from->ledger, run, record, name))
+            add_cell(pool, entry, name, pairs_find(&record->patterns, name))->value =
+                figures->at[i].value;
     }
+    for (size_t i = 0; i < record->events.count; i++)
+        add_cell(pool, entry, record->events.at[i].name, record->events.at[i].value);
+    for (size_t i = 0; i < counters->count; i++)
+        add_cell(pool, entry, counters->at[i].name, counters->at[i].name)->value =
+            counters->at[i].value;
 }
 
 static bool has_slow_rank(const struct spread *spread) {
@@ -102,6 +107,7 @@ static int add_record(const struct record *record, void *context, struct error *
     struct gathering *from = context;
     struct pool *pool = from->pool;
     if (from->ledger) ledger_add(from->ledger, record);
+    size_t run = from->ledger ? ledger_find(from->ledger, record->run) : INDEX_NONE;
     const struct spread *times = record_spread(record, "runtime_s");
     size_t row = row_at(pool, record->machine, &record->at);
     struct entry *entry = APPEND(&pool->entries);
@@ -136,9 +142,8 @@ static int add_record(const struct record *record, void *context, struct error *
         .disturbed = record->disturbed,
         .estimated = record->estimated,
         .slow_rank = has_slow_rank(times) || has_slow_rank(record_spread(record, "cpu_s")),
-        .dropped = from->plan && !from->plan->narrowed &&
-                   ledger_find(from->ledger, record->run) == INDEX_NONE};
-    add_cells(pool, entry, record);
+        .dropped = from->plan && !from->plan->narrowed && run == INDEX_NONE};
+    add_cells(from, entry, record, run);
     learn_facts(pool, &pool->machines.at[pool->rows.at[row].machine], &record->facts,
                 record->planned);
     if (pool->entries.count % 1000 == 0) notice_count("records read", pool->entries.count);
@@ -171,6 +176,15 @@ static const struct indexes *add_rotations(struct pool *pool, const struct plan 
     return columns;
 }
 
+static void add_pending(struct pool *pool, const struct plan *plan, struct ledger *ledger,
+                        const char *campaign) {
+    for (size_t run = 0; run < plan->runs.count; run++) {
+        if (ledger_standing(ledger, run) != STANDING_PENDING) continue;
+        size_t row = row_at(pool, plan->machine.name, &plan_configuration(plan, run)->at);
+        pool_add_gap(pool, (struct gap){row, campaign, CAUSE_PENDING, "not run yet", NULL, 0});
+    }
+}
+
 static void add_plan(struct pool *pool, const struct plan *plan, struct ledger *ledger) {
     const char *campaign = intern(pool, plan->campaign);
     *APPEND(&pool->campaigns) =
@@ -178,15 +192,13 @@ static void add_plan(struct pool *pool, const struct plan *plan, struct ledger *
                                  plan->machine.scheduler == SCHEDULER_SLURM,
                                  plan->narrowed};
     const struct indexes *columns = add_rotations(pool, plan);
+    add_pending(pool, plan, ledger, campaign);
+    /* Only to choose among the binaries that were run: the files here may be another machine's. */
     ledger_check_programs(ledger);
     for (size_t c = 0; c < plan->configurations.count; c++) {
         const struct configuration *configuration = &plan->configurations.at[c];
         const struct recipe *recipe = plan_recipe(plan, configuration);
         size_t number = row_at(pool, plan->machine.name, &configuration->at);
-        for (size_t run = plan->first_runs.at[c]; run < plan->first_runs.at[c + 1]; run++)
-            if (ledger_standing(ledger, run) == STANDING_PENDING)
-                pool_add_gap(pool,
-                             (struct gap){number, campaign, CAUSE_PENDING, "not run yet", NULL, 0});
         struct row *row = &pool->rows.at[number];
         if (plan->chosen < row->planned.planned) continue;
         row->planned_columns = columns;

@@ -9,7 +9,7 @@
 /* A figure or a counter of one record. A counter that was asked for and is missing is NAN. */
 struct cell {
     size_t column;
-    const char *event; /* NULL for a figure */
+    const char *source; /* its event, or the hash of its pattern */
     double value;
 };
 

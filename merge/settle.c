@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/file.h"
 #include "core/hash.h"
 
 bool entry_counts(const struct entry *entry) {
@@ -81,29 +82,33 @@ static const struct entry *newest_good(const struct row *row) {
     return newest;
 }
 
+/* By name, since a module or PATH can lead one command to another folder. */
+static bool is_one_program(const struct entry *a, const struct entry *b) {
+    return a->program && b->program && strcmp(path_name(a->program), path_name(b->program)) == 0;
+}
+
 static void mark_older_builds(struct pool *pool) {
     struct index series = {0};
     struct newest {
         const struct row *row;
         const struct entry *entry;
-    };
-    struct LIST_OF(struct newest) newest = {0};
+    } *newest = memory_new(pool->rows.count, sizeof *newest);
     for (int pass = 0; pass < 2; pass++)
         for (struct row *row = pool->rows.at; row < pool->rows.at + pool->rows.count; row++) {
             const struct entry *entry = newest_good(row);
             if (!entry) continue;
             size_t number = index_add_bytes(&series, &(uint64_t){series_of(row)}, sizeof(uint64_t));
-            if (number == newest.count) *APPEND(&newest) = (struct newest){row, entry};
-            struct newest *best = &newest.at[number];
+            struct newest *best = &newest[number];
+            if (!best->row) *best = (struct newest){row, entry};
             if (row->is.planned > best->row->is.planned) best->row = row;
             if (entry->started > best->entry->started) best->entry = entry;
-            row->older_build = (row->is.recipe != best->row->is.recipe &&
-                                row->is.planned < best->row->is.planned) ||
-                               (entry->program == best->entry->program &&
-                                entry->is.binary != best->entry->is.binary);
+            row->older_build =
+                (row->is.recipe != best->row->is.recipe &&
+                 row->is.planned < best->row->is.planned) ||
+                (is_one_program(entry, best->entry) && entry->is.binary != best->entry->is.binary);
         }
     index_clear(&series);
-    free(newest.at);
+    free(newest);
 }
 
 void pool_settle(struct pool *pool) {

@@ -150,9 +150,13 @@ static int submit_all(struct submitter *submitter, bool retry, struct error *err
         submitter->budget_left = plan->budget - submitter->queued.node_hours -
                                  fmax(ledger_plan_node_hours(submitter->ledger),
                                       accounts_find(arena, plan).plan_node_hours);
-    for (size_t run = 0; run < plan->runs.count; run++)
-        submission->failed += ledger_standing(submitter->ledger, run) == STANDING_FAILED &&
-                              !ledger_wants(submitter->ledger, run, submitter->retry_before);
+    for (size_t run = 0; run < plan->runs.count; run++) {
+        if (ledger_standing(submitter->ledger, run) != STANDING_FAILED) continue;
+        if (!ledger_wants(submitter->ledger, run, submitter->retry_before))
+            submission->failed++;
+        else if (submitter->queued.runs[run])
+            submission->failed_in_queue++;
+    }
 
     struct batch *batches = arena_new(arena, plan->arrays.count, sizeof *batches);
     for (size_t i = 0; i < plan->arrays.count; i++) {

@@ -32,6 +32,7 @@ struct attempt_state {
     struct record *record;
     struct launch launch;
     struct workspace workspace;
+    double start;
 };
 
 static struct record new_record(const struct attempt_state *state) {
@@ -51,6 +52,7 @@ static struct record new_record(const struct attempt_state *state) {
     record.planned = plan->created;
     record.started = clock_unix_time();
     record.events = plan_events(state->arena, plan, state->run);
+    record.patterns = recipe_patterns(state->arena, state->recipe);
     record.work = state->configuration->work;
     record.size_per_rank = state->recipe->size_per_rank;
     record.frequency_ghz = state->recipe->frequency_ghz > 0 ? state->recipe->frequency_ghz : NAN;
@@ -124,7 +126,8 @@ static bool execute(struct attempt_state *state) {
         record_fail(arena, record, "no-success", "%s", err.message);
         return true;
     }
-    if (clock_seconds() > state->orders->latest_start) return false;
+    /* Set-up may have used up the run's time. It is cached, so the next task gets further. */
+    if (state->recipe->setup.count && clock_seconds() > state->orders->latest_start) return false;
     if (text_starts(record->program, launch->folder)) launch->command.at[0] = record->program;
     if (counts_nothing(state))
         record->uncounted = trial_of(state)->uncounted;
@@ -132,9 +135,8 @@ static bool execute(struct attempt_state *state) {
         launch->events = record->events;
 
     if (record->traced && !tracing_begin(&state->workspace, launch, record)) return true;
-    double start = clock_seconds();
     bool ended = launch_into(arena, launch, record);
-    record->wall_s = round((clock_seconds() - start) * 1e6) / 1e6;
+    record->wall_s = round((clock_seconds() - state->start) * 1e6) / 1e6;
     if (ended) judge_output(state);
     if (record->traced) ended &= tracing_end(&state->workspace, record);
     return ended;
@@ -226,10 +228,14 @@ static int run_or_skip(struct attempt_state *state, struct error *err) {
 int attempt_make(struct arena *arena, struct node *node, const struct attempt_orders *orders,
                  struct record *record, struct error *err) {
     const struct configuration *configuration = plan_configuration(node->plan, orders->run);
-    struct attempt_state state = {arena,           node,
-                                  orders,          &node->plan->runs.at[orders->run],
-                                  configuration,   plan_recipe(node->plan, configuration),
-                                  .record = record};
+    struct attempt_state state = {arena,
+                                  node,
+                                  orders,
+                                  &node->plan->runs.at[orders->run],
+                                  configuration,
+                                  plan_recipe(node->plan, configuration),
+                                  .record = record,
+                                  .start = clock_seconds()};
     *record = new_record(&state);
     bool will_not_run = orders->held_back || (state.run->rotation && counts_nothing(&state));
     const char *cause;

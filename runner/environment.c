@@ -63,6 +63,8 @@ void environment_prepare(struct arena *arena, struct words *environment, int thr
         "KMP_AFFINITY=",       "KMP_HW_SUBSET=",       "SLURM_CPU_BIND",      "SLURM_HINT=",
         "SRUN_CPUS_PER_TASK=", "SLURM_CPUS_PER_TASK=", "SLURM_TRES_PER_TASK="};
     for (size_t i = 0; i < COUNT_OF(DROPPED); i++) drop_prefixed(environment, DROPPED[i]);
+    /* With it, a step on one core would get only one core's share of the node's memory. */
+    drop_prefixed(environment, "SLURM_MEM_PER_CPU=");
     environment_set(arena, environment, "OMP_NUM_THREADS", arena_format(arena, "%d", threads));
     environment_set(arena, environment, "OMP_PROC_BIND", "close");
     /* Open MPI counts cores as slots, and refuses root even in a container. */

@@ -91,7 +91,11 @@ static bool read_stream(struct supervisor *supervisor, enum stream stream) {
     int *pipe = &supervisor->watched[WATCH_OUT + stream].fd;
     char block[1 << 16];
     ssize_t length = *pipe < 0 ? -1 : read(*pipe, block, sizeof block);
-    if (length > 0) output_add(supervisor->launch->output, stream, block, (size_t)length);
+    if (length > 0) {
+        double start = clock_seconds();
+        output_add(supervisor->launch->output, stream, block, (size_t)length);
+        supervisor->outcome->reading_s += clock_seconds() - start;
+    }
     if (length == 0) close_if_open(pipe);
     return length > 0;
 }

@@ -21,7 +21,8 @@ struct launch {
 struct outcome {
     struct reports reports; /* as they came; the caller frees reports.at */
     int launcher_status;
-    bool overdue; /* the launcher itself had to be ended, well past the timeout */
+    double reading_s; /* spent on its output, while it may have waited to write more */
+    bool overdue;     /* the launcher itself had to be ended, well past the timeout */
 };
 
 /* Needs interrupt_hold(). No process of the launch outlives the call. Fails only if the launcher

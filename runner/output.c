@@ -37,9 +37,9 @@ static int add_searches(struct output *output, const struct sought_list *list,
     for (size_t i = 0; i < list->count; i++) {
         struct search search = {&list->at[i], placeholders_fill(arena, values, list->at[i].file),
                                 .figure = NAN};
-        if (pattern_compile(&search.regex,
-                            placeholders_fill_pattern(arena, values, list->at[i].pattern), err) < 0)
-            return -1;
+        const char *pattern = placeholders_fill_pattern(arena, values, list->at[i].pattern);
+        if (pattern_compile(&search.regex, pattern, err) < 0) return -1;
+        search.landmark = pattern_landmark(arena, pattern);
         *ARENA_APPEND(arena, &output->searches) = search;
     }
     return 0;

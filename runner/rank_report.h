@@ -42,6 +42,7 @@ struct rank_report {
     enum rank_ending ending;
     int wait_status;
     char problem[256];
+    bool suspended; /* it was stopped and continued, so its time is not its own */
 
     double runtime_s, cpu_s, max_rss_mib;
     double parent_cpu_s;

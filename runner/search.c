@@ -30,28 +30,33 @@ static double read_figure(const char *start, size_t length) {
     return text_to_number(text_trim(text), &figure) ? figure : NAN;
 }
 
-static bool match_between(struct search *search, const char *lines, size_t start, size_t end,
-                          regmatch_t parts[2]) {
-    parts[0] = (regmatch_t){0, (regoff_t)(end - start)};
-    return regexec(&search->regex, lines + start, 2, parts, REG_STARTEND) == 0;
+static bool may_match(const struct search *search, const char *text, size_t length) {
+    return memmem(text, length, search->landmark, strlen(search->landmark));
+}
+
+static bool matches(struct search *search, const char *text, size_t length, regmatch_t parts[2]) {
+    parts[0] = (regmatch_t){0, (regoff_t)length};
+    return regexec(&search->regex, text, 2, parts, REG_STARTEND) == 0;
 }
 
 void search_lines(struct search *search, const char *lines, size_t length) {
     regmatch_t parts[2];
-    bool is_figure = search->sought->name;
-    if ((search->found && !is_figure) || !match_between(search, lines, 0, length, parts)) return;
-    search->found = true;
+    if (search->found && !search->sought->name) return;
+    if (*search->landmark ? !may_match(search, lines, length)
+                          : !matches(search, lines, length, parts))
+        return;
     /* Only the last match matters, and a program may print millions. */
-    for (size_t end = length; is_figure && end;) {
-        const char *line_end = memrchr(lines, '\n', end);
-        size_t start = line_end ? (size_t)(line_end - lines) + 1 : 0;
-        if (match_between(search, lines, start, end, parts)) {
+    for (size_t end = length; end;) {
+        const char *line_end = memrchr(lines, '\n', end), *line = line_end ? line_end + 1 : lines;
+        size_t line_length = (size_t)(lines + end - line);
+        if (may_match(search, line, line_length) && matches(search, line, line_length, parts)) {
             regoff_t first = parts[1].rm_so;
-            search->figure =
-                first < 0 ? NAN
-                          : read_figure(lines + start + first, (size_t)(parts[1].rm_eo - first));
+            search->found = true;
+            if (search->sought->name)
+                search->figure =
+                    first < 0 ? NAN : read_figure(line + first, (size_t)(parts[1].rm_eo - first));
             return;
         }
-        end = start ? start - 1 : 0;
+        end = line_end ? (size_t)(line_end - lines) : 0;
     }
 }

@@ -9,6 +9,7 @@ struct search {
     const struct sought *sought;
     const char *file; /* with its placeholders filled in */
     regex_t regex;
+    const char *landmark; /* a line without it cannot match, and is far quicker to rule out */
     bool found;
     double figure; /* of the last match; NAN if that was no number */
 };

@@ -6,12 +6,15 @@
 #include <string.h>
 
 #include "core/interrupt.h"
+#include "core/notice.h"
 #include "core/process.h"
 #include "core/text.h"
 #include "runner/totals.h"
 
 /* When Slurm ends a job, the ranks may hear of it a moment before the driver does. */
 static const double NEWS_DELAY_S = 1.5;
+
+static const double MOST_READING = 0.05, LEAST_READING_S = 0.1;
 
 void record_fail(struct arena *arena, struct record *record, const char *cause, const char *format,
                  ...) {
@@ -86,6 +89,8 @@ static void summarise(struct arena *arena, const struct launch *launch, struct o
     judge(arena, launch, outcome, record);
     SORT(&outcome->reports, by_node);
     totals_add(arena, launch, &outcome->reports, record);
+    record->disturbed |=
+        outcome->reading_s > fmax(LEAST_READING_S, MOST_READING * record->runtime_s);
     if (record->status == RUN_OK && record->hosts.count != (size_t)launch->shape.nodes)
         record_fail(arena, record, "launcher", "the ranks ran on %zu nodes, and %d were planned",
                     record->hosts.count, launch->shape.nodes);
@@ -97,6 +102,14 @@ static bool was_ended_from_outside(const struct record *record) {
     return signal == SIGTERM || signal == SIGKILL || signal == SIGINT || signal == SIGHUP;
 }
 
+static bool was_suspended(const struct reports *reports) {
+    const struct rank_report *failure = first_failure(reports);
+    if (failure) return failure->suspended;
+    for (size_t i = 0; i < reports->count; i++)
+        if (reports->at[i].suspended && reports->at[i].ending == RANK_ENDED) return true;
+    return false;
+}
+
 bool launch_into(struct arena *arena, const struct launch *launch, struct record *record) {
     struct outcome outcome;
     struct error err;
@@ -105,8 +118,12 @@ bool launch_into(struct arena *arena, const struct launch *launch, struct record
         return true;
     }
     summarise(arena, launch, &outcome, record);
+    /* Launchers also send SIGCONT, to the ranks that they end after a failure. */
+    bool suspended = record->status != RUN_FAILED && was_suspended(&outcome.reports);
+    record->disturbed |= suspended;
     free(outcome.reports.at);
     if (launch->output) output_finish(launch->output, launch->folder);
-    if (record->status == RUN_OK) return true;
+    if (suspended) notice("The run was suspended for a while, so its time is no measurement.");
+    if (suspended || record->status == RUN_OK) return !suspended;
     return !interrupt_await(was_ended_from_outside(record) ? NEWS_DELAY_S : 0);
 }

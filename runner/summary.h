@@ -8,6 +8,6 @@
 void record_fail(struct arena *arena, struct record *record, const char *cause, const char *format,
                  ...) PRINTF_LIKE(4);
 
-/* Run LAUNCH, and fill in RECORD's status and all that was measured. False if this
- * program was told to stop before the run could end well. */
+/* Run LAUNCH, and fill in RECORD's status and all that was measured. False if that tells nothing
+ * of the run: it was suspended, or this program was told to stop before it could end well. */
 bool launch_into(struct arena *arena, const struct launch *launch, struct record *record);

@@ -14,7 +14,13 @@
 #include "store/claims.h"
 #include "store/journal.h"
 
-enum { CLOSING_S = 3, STORE_TRIES = 10, REFRESH_S = 20 };
+enum {
+    CLOSING_S = 3,
+    STORE_TRIES = 10,
+    CLAIMED_AT_ONCE = 64, /* the kernel searches all of a file's locks for each new one */
+    REFRESH_S = 120,      /* between readings of the other tasks' records */
+    ADAPTIVE_REFRESH_S = 20,
+};
 
 struct driver {
     const struct plan *plan;
@@ -27,6 +33,8 @@ struct driver {
     struct trials trials;
     struct indexes queue;
     size_t position;
+    int claims;
+    bool claimed[CLAIMED_AT_ONCE];
     double charged_until, refreshed;
 };
 
@@ -71,7 +79,7 @@ static int attempt_run(struct driver *driver, size_t run, double latest_start, s
     struct attempt_orders orders = {run,
                                     ledger_next_attempt(driver->ledger, run),
                                     breaker_objection(&arena, driver->breaker, run),
-                                    earlier && earlier->status == RUN_OK,
+                                    earlier && earlier->status == RUN_OK && !earlier->lacks_figure,
                                     latest_start,
                                     &driver->trials};
     struct record record;
@@ -81,6 +89,8 @@ static int attempt_run(struct driver *driver, size_t run, double latest_start, s
         announce(driver, &arena, &record);
         const struct attempt *decided = ledger_attempt(driver->ledger, run);
         if (decided) breaker_note(driver->breaker, run, decided);
+        /* Other tasks may be failing in the same way. */
+        if (record.status != RUN_OK && record.log) driver->refreshed = -INFINITY;
         ++*(record.status == RUN_OK        ? &driver->tally->good
             : record.status == RUN_SKIPPED ? &driver->tally->skipped
                                            : &driver->tally->failed);
@@ -91,13 +101,37 @@ static int attempt_run(struct driver *driver, size_t run, double latest_start, s
     return end < 0 ? -1 : 0;
 }
 
+/* Learn what other tasks have finished, and how they have failed. */
+static int refresh(struct driver *driver, struct error *err) {
+    if (ledger_read(driver->ledger, err) < 0) return -1;
+    breaker_free(driver->breaker);
+    driver->breaker = breaker_new(driver->plan, driver->ledger, driver->orders.retry_before);
+    driver->refreshed = clock_seconds();
+    return 0;
+}
+
+/* Claims come before the records are read: a run that is ours then was not finished unseen. */
+static int keep_up(struct driver *driver, struct error *err) {
+    const struct plan *plan = driver->plan;
+    const size_t *next = &driver->queue.at[driver->position];
+    if (driver->position % CLAIMED_AT_ONCE == 0) {
+        claims_release(driver->claims);
+        for (size_t i = 0; i < CLAIMED_AT_ONCE && driver->position + i < driver->queue.count; i++)
+            driver->claimed[i] =
+                claims_take(driver->claims, hash_text(plan_run_id(plan, next[i]), plan->campaign));
+        return refresh(driver, err);
+    }
+    bool adaptive = plan->runs.at[*next].repeat >= plan->policy.repeats;
+    bool due = clock_seconds() > driver->refreshed + (adaptive ? ADAPTIVE_REFRESH_S : REFRESH_S);
+    return due ? refresh(driver, err) : 0;
+}
+
 static int take_turn(struct driver *driver, size_t run, struct error *err) {
     const struct plan *plan = driver->plan;
-    /* Other tasks' runs may have made an adaptive repeat needless. */
-    if (plan->runs.at[run].repeat >= plan->policy.repeats && driver->node.in_job &&
-        clock_seconds() > driver->refreshed + REFRESH_S) {
-        if (ledger_read(driver->ledger, err) < 0) return -1;
-        driver->refreshed = clock_seconds();
+    if (driver->node.in_job && !interrupt_pending()) {
+        if (keep_up(driver, err) < 0) return -1;
+        driver->tally->elsewhere += !driver->claimed[driver->position % CLAIMED_AT_ONCE];
+        if (!driver->claimed[driver->position % CLAIMED_AT_ONCE]) return 0;
     }
     if (!ledger_wants(driver->ledger, run, driver->orders.retry_before)) return 0;
 
@@ -112,21 +146,12 @@ static int take_turn(struct driver *driver, size_t run, struct error *err) {
     return 0;
 }
 
-/* Claims come before the records are read: a run that is ours then was not finished unseen. */
-static void claim_runs(struct driver *driver, int claims) {
+static void list_runs(struct driver *driver) {
     const struct plan *plan = driver->plan;
-    /* Outside a job, two runs at once would share this computer and falsify each other. */
-    if (!driver->node.in_job) claims_take_all(claims, "another perfcamp run on this machine");
     for (size_t task = 0; task < plan->tasks.count; task++) {
         if (driver->orders.task != ALL_TASKS && driver->orders.task != (int)task) continue;
-        for (size_t i = 0; i < plan->tasks.at[task].runs.count; i++) {
-            size_t run = (size_t)plan->tasks.at[task].runs.at[i];
-            if (!driver->node.in_job ||
-                claims_take(claims, hash_text(plan_run_id(plan, run), plan->campaign)))
-                *APPEND(&driver->queue) = run;
-            else
-                driver->tally->elsewhere++;
-        }
+        for (size_t i = 0; i < plan->tasks.at[task].runs.count; i++)
+            *APPEND(&driver->queue) = (size_t)plan->tasks.at[task].runs.at[i];
     }
 }
 
@@ -171,9 +196,12 @@ static int check_computer(struct driver *driver, struct error *err) {
     return 0;
 }
 
-static int drive(struct driver *driver, int claims, struct error *err) {
-    claim_runs(driver, claims);
-    if (!driver->node.in_job) driver->charged_until = clock_seconds();
+static int drive(struct driver *driver, struct error *err) {
+    /* Outside a job, two runs at once would share this computer and falsify each other. */
+    if (!driver->node.in_job)
+        claims_take_all(driver->claims, "another perfcamp run on this machine");
+    driver->charged_until = clock_seconds();
+    list_runs(driver);
     if (ledger_read(driver->ledger, err) < 0) return -1;
     ledger_check_programs(driver->ledger);
     if (driver->orders.retry) driver->orders.retry_before = ledger_latest_start(driver->ledger);
@@ -199,11 +227,11 @@ int task_run(const struct plan *plan, const struct task_orders *orders, struct t
                             .ledger = ledger_new(plan),
                             .journal.key = plan_key(plan),
                             .charged_until = clock_seconds()};
-    int claims =
+    driver.claims =
         node_open(&driver.node, plan, err) < 0 ? -1 : claims_open(plan->machine.name, "run", err);
-    int result = claims < 0 ? -1 : drive(&driver, claims, err);
+    int result = driver.claims < 0 ? -1 : drive(&driver, err);
     journal_close(&driver.journal);
-    if (claims >= 0) close(claims);
+    if (driver.claims >= 0) close(driver.claims);
     breaker_free(driver.breaker);
     ledger_free(driver.ledger);
     node_close(&driver.node);

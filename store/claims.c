@@ -27,6 +27,10 @@ bool claims_take(int claims, uint64_t key) {
     return lock(claims, F_SETLK, (off_t)(key >> 2), 1);
 }
 
+void claims_release(int claims) {
+    fcntl(claims, F_SETLK, &(struct flock){.l_type = F_UNLCK, .l_whence = SEEK_SET});
+}
+
 void claims_take_all(int claims, const char *whom) {
     if (lock(claims, F_SETLK, 0, 0)) return;
     notice("Waiting for %s to end.", whom);

@@ -14,5 +14,7 @@ int claims_open(const char *machine, const char *name, struct error *err);
 /* False if another process holds KEY. */
 bool claims_take(int claims, uint64_t key);
 
+void claims_release(int claims);
+
 /* Take every key. If that means waiting, it first says that it waits for WHOM. */
 void claims_take_all(int claims, const char *whom);

@@ -8,14 +8,18 @@ enum launcher_kind launcher_choose(const struct launcher *launcher, bool in_job,
     return kind == LAUNCH_MPIRUN && !uses_mpi ? LAUNCH_DIRECT : kind;
 }
 
+static bool is_even(const struct launch_shape *shape) {
+    return shape->ranks == shape->nodes * shape->placement.ranks;
+}
+
 /* A site's cgroups confine a step to the CPUs that it asks for, so it must ask for all that the
  * map uses. Block distribution gives a step the first CPUs of the node. */
 static void claim_cpus(struct arena *arena, struct words *line, const struct launch_shape *shape) {
     const struct placement *placement = &shape->placement;
     bool gaps = placement->span > placement->ranks * placement->threads;
     int cpus_per_task = gaps ? placement->slots / placement->ranks : placement->threads;
-    bool even = shape->ranks == shape->nodes * placement->ranks;
-    if (placement->ranks * cpus_per_task >= placement->span && (even || !gaps)) {
+
+    if (placement->ranks * cpus_per_task >= placement->span && (is_even(shape) || !gaps)) {
         words_add(arena, line, arena_format(arena, "--cpus-per-task=%d", cpus_per_task));
         words_add(arena, line, shape->smt ? "--hint=multithread" : "--hint=nomultithread");
     } else {
@@ -32,8 +36,12 @@ static struct words srun_line(struct arena *arena, const struct launcher *launch
                          arena_format(arena, "--ntasks=%d", shape->ranks),
                          arena_format(arena, "--ntasks-per-node=%d", shape->placement.ranks)));
     claim_cpus(arena, &line, shape);
-    words_add_all(arena, &line,
-                  &WORDS("--distribution=block:block", "--kill-on-bad-exit=1", "--export=ALL"));
+    /* srun ignores --ntasks-per-node for an uneven count, and some sites then fill nodes in turn.
+     */
+    words_add_all(
+        arena, &line,
+        &WORDS(is_even(shape) ? "--distribution=block:block" : "--distribution=block:block,NoPack",
+               "--kill-on-bad-exit=1", "--export=ALL"));
     if (shape->frequency_ghz > 0)
         words_add(arena, &line, arena_format(arena, "--cpu-freq=%.0f", shape->frequency_ghz * 1e6));
     words_add_all(arena, &line, &launcher->srun_flags);

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/utsname.h>
 
+#include "core/file.h"
 #include "core/hash.h"
 #include "core/median.h"
 #include "core/text.h"
@@ -33,6 +34,8 @@ struct ledger {
     size_t *latest; /* each run's last attempt in `attempts`, or INDEX_NONE */
     struct LIST_OF(struct attempt) attempts;
     struct history *histories;
+    struct pairs *patterns; /* of each recipe */
+    struct arena arena;
     struct record_reader reader;
     double latest_start, campaign_node_hours, plan_node_hours;
 };
@@ -46,6 +49,9 @@ struct ledger *ledger_new(const struct plan *plan) {
     ledger->plan = plan;
     ledger->latest = memory_new(plan->runs.count, sizeof *ledger->latest);
     ledger->histories = memory_new(plan->configurations.count, sizeof *ledger->histories);
+    ledger->patterns = arena_new(&ledger->arena, plan->recipes.count, sizeof *ledger->patterns);
+    for (size_t i = 0; i < plan->recipes.count; i++)
+        ledger->patterns[i] = recipe_patterns(&ledger->arena, &plan->recipes.at[i]);
     for (size_t run = 0; run < plan->runs.count; run++) {
         index_add_bytes(&ledger->run_ids, &(uint64_t){plan_run_id(plan, run)}, sizeof(uint64_t));
         ledger->latest[run] = INDEX_NONE;
@@ -65,6 +71,7 @@ void ledger_free(struct ledger *ledger) {
     free(ledger->latest);
     free(ledger->attempts.at);
     free(ledger->histories);
+    arena_clear(&ledger->arena);
     free(ledger);
 }
 
@@ -76,11 +83,29 @@ static bool is_new(struct ledger *ledger, const struct record *record) {
     return index_add_bytes(&ledger->seen, &identity, sizeof identity) == known;
 }
 
+static const struct pairs *patterns_of(const struct ledger *ledger, size_t run) {
+    return &ledger->patterns[plan_configuration(ledger->plan, run)->recipe];
+}
+
+bool ledger_figure_differs(const struct ledger *ledger, size_t run, const struct record *record,
+                           const char *figure) {
+    const char *planned = pairs_find(patterns_of(ledger, run), figure);
+    return planned && !text_equal(planned, pairs_find(&record->patterns, figure));
+}
+
+static bool lacks_figure(const struct ledger *ledger, size_t run, const struct record *record) {
+    const struct pairs *patterns = patterns_of(ledger, run);
+    for (size_t i = 0; i < patterns->count && !record->traced; i++)
+        if (ledger_figure_differs(ledger, run, record, patterns->at[i].name)) return true;
+    return false;
+}
+
 static void add_attempt(struct ledger *ledger, size_t run, const struct record *record) {
     struct index *texts = &ledger->texts;
     *APPEND(&ledger->attempts) = (struct attempt){.status = record->status,
                                                   .number = record->attempt,
                                                   .uncounted = record->uncounted.count > 0,
+                                                  .lacks_figure = lacks_figure(ledger, run, record),
                                                   .started = record->started,
                                                   .runtime_s = record->runtime_s,
                                                   .wall_s = record->wall_s,
@@ -159,15 +184,32 @@ static bool is_comparable_here(const struct history *history, const char *progra
            !(text_starts(program, "/usr/") || text_starts(program, "/bin/"));
 }
 
+/* For each recipe, the history that has its latest binary. */
+static const struct history **latest_histories(const struct ledger *ledger) {
+    const struct history **latest = memory_new(ledger->plan->recipes.count, sizeof *latest);
+    for (size_t i = 0; i < ledger->plan->configurations.count; i++) {
+        const struct history *history = &ledger->histories[i],
+                             **best = &latest[ledger->plan->configurations.at[i].recipe];
+        if (history->program && (!*best || history->binary_started > (*best)->binary_started))
+            *best = history;
+    }
+    return latest;
+}
+
 void ledger_check_programs(struct ledger *ledger) {
     struct program_hashes known = {0};
+    const struct history **latest = latest_histories(ledger);
     for (size_t i = 0; i < ledger->plan->configurations.count; i++) {
         struct history *history = &ledger->histories[i];
         if (!history->binary || !history->program) continue;
         struct arena arena = {0};
         const struct configuration *configuration = &ledger->plan->configurations.at[i];
         struct words command = configuration_command(&arena, ledger->plan, configuration);
-        const char *program = command.at[0][0] == '/' ? command.at[0] : history->program;
+        /* Only the node can tell what a bare name means, so its latest word stands. */
+        const char *program =
+            command.at[0][0] == '/' ? command.at[0] : latest[configuration->recipe]->program;
+        if (!text_equal(path_name(program), path_name(history->program)))
+            program = history->program;
         const char *now = is_comparable_here(history, program)
                               ? program_hash(&arena, &known, program, &command)
                               : NULL;
@@ -175,6 +217,7 @@ void ledger_check_programs(struct ledger *ledger) {
         history->precision = PRECISION_UNKNOWN;
         arena_clear(&arena);
     }
+    free(latest);
     program_hashes_clear(&known);
 }
 
@@ -223,21 +266,21 @@ static bool is_precise(struct ledger *ledger, size_t configuration) {
     return precise;
 }
 
-enum standing ledger_standing(struct ledger *ledger, size_t number) {
-    const struct attempt *attempt = ledger_attempt(ledger, number);
+enum standing ledger_standing(struct ledger *ledger, size_t run) {
+    const struct attempt *attempt = ledger_attempt(ledger, run);
     if (attempt)
         return attempt->status == RUN_OK || attempt->status == RUN_SKIPPED ? STANDING_DONE
                                                                            : STANDING_FAILED;
-    const struct run *run = &ledger->plan->runs.at[number];
-    bool optional = run->repeat >= ledger->plan->policy.repeats;
-    return optional && is_precise(ledger, (size_t)run->configuration) ? STANDING_UNNEEDED
-                                                                      : STANDING_PENDING;
+    const struct run *planned = &ledger->plan->runs.at[run];
+    bool optional = planned->repeat >= ledger->plan->policy.repeats;
+    return optional && is_precise(ledger, (size_t)planned->configuration) ? STANDING_UNNEEDED
+                                                                          : STANDING_PENDING;
 }
 
 bool ledger_wants(struct ledger *ledger, size_t run, double retry_before) {
     const struct attempt *attempt = ledger_attempt(ledger, run);
     if (!attempt) return ledger_standing(ledger, run) == STANDING_PENDING;
-    bool fell_short = attempt->status != RUN_OK || attempt->uncounted;
+    bool fell_short = attempt->status != RUN_OK || attempt->uncounted || attempt->lacks_figure;
     return fell_short && attempt->started <= fmax(retry_before, ledger->plan->retry_before);
 }
 
@@ -252,14 +295,14 @@ double ledger_expected_s(const struct ledger *ledger, size_t configuration) {
     return ledger->plan->configurations.at[configuration].expected_s;
 }
 
-double ledger_allowed_s(const struct ledger *ledger, size_t number) {
-    const struct history *history = &ledger->histories[number];
-    const struct configuration *configuration = &ledger->plan->configurations.at[number];
-    double seconds = configuration->timeout_s;
+double ledger_allowed_s(const struct ledger *ledger, size_t configuration) {
+    const struct history *history = &ledger->histories[configuration];
+    const struct configuration *planned = &ledger->plan->configurations.at[configuration];
+    double seconds = planned->timeout_s;
     if (history->good_runs)
         seconds = fmin(seconds, history->longest_wall_s * ALLOWANCE_FOR_NOISE);
-    else if (configuration->allowed_s > 0)
-        return configuration->allowed_s;
+    else if (planned->allowed_s > 0)
+        return planned->allowed_s;
     return seconds + LAUNCH_ALLOWANCE_S;
 }
 

@@ -15,7 +15,8 @@ enum standing {
 struct attempt {
     enum run_status status;
     int number;
-    bool uncounted; /* an event that it was to count is missing */
+    bool uncounted;    /* an event that it was to count is missing */
+    bool lacks_figure; /* the plan has one that was added or changed since */
     double started, runtime_s, wall_s, exit_status;
     const char *cause, *detail, *log, *binary;
     size_t earlier;
@@ -45,6 +46,10 @@ int ledger_read(struct ledger *ledger, struct error *err);
 
 /* Hash the programs again, and take the runs of any that has changed as pending. */
 void ledger_check_programs(struct ledger *ledger);
+
+/* Whether RECORD, of the plan's RUN, looked for FIGURE otherwise than the plan does. */
+bool ledger_figure_differs(const struct ledger *ledger, size_t run, const struct record *record,
+                           const char *figure);
 
 /* The hash of the binary whose attempts count, or NULL. */
 const char *ledger_binary(const struct ledger *ledger, size_t configuration);

@@ -87,26 +87,29 @@ struct pairs plan_events(struct arena *arena, const struct plan *plan, const str
     return events;
 }
 
-uint64_t plan_run_id(const struct plan *plan, size_t number) {
-    const struct run *run = &plan->runs.at[number];
-    struct words columns = columns_of(plan, run);
+uint64_t plan_run_id(const struct plan *plan, size_t run) {
+    const struct run *planned = &plan->runs.at[run];
+    struct words columns = columns_of(plan, planned);
     /* A sum, so that the order of a rotation's events does not matter. */
     uint64_t events = 0;
     for (size_t i = 0; i < columns.count; i++)
         events +=
             hash_text(hash_text(0, columns.at[i]), machine_event(&plan->machine, columns.at[i]));
-    uint64_t hash = hash_text(events, plan_configuration(plan, number)->id);
-    return hash_integer(hash_integer(hash, (uint64_t)run->repeat), run->traced);
+    uint64_t hash = hash_text(events, plan_configuration(plan, run)->id);
+    return hash_integer(hash_integer(hash, (uint64_t)planned->repeat), planned->traced);
 }
 
 int plan_task_minutes(const struct plan *plan, const struct ints *runs) {
-    double total = 0, longest = 0;
+    double total = 0, longest = 0, setup = 0;
     for (size_t i = 0; i < runs->count; i++) {
         const struct configuration *configuration = plan_configuration(plan, (size_t)runs->at[i]);
         total += configuration->allowed_s;
         longest = fmax(longest, configuration->timeout_s);
+        if (plan_recipe(plan, configuration)->setup.count && isnan(configuration->expected_s))
+            setup = fmax(setup, configuration->timeout_s);
     }
-    return (int)ceil((fmax(total, longest) + TASK_MARGIN_S) / 60);
+    double minutes = ceil((fmax(total, longest) + setup + TASK_MARGIN_S) / 60);
+    return (int)fmin(minutes, plan->machine.slurm.max_minutes);
 }
 
 int plan_least_minutes(const struct plan *plan, const struct ints *runs) {

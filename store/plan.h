@@ -98,7 +98,7 @@ struct pairs plan_events(struct arena *arena, const struct plan *plan, const str
 uint64_t plan_run_id(const struct plan *plan, size_t run);
 
 /* The time limit that a task of RUNS needs. It leaves the first run time to reach its timeout, so
- * that a task always makes progress. */
+ * that a task always makes progress, and as long again for a set-up of unknown length. */
 int plan_task_minutes(const struct plan *plan, const struct ints *runs);
 
 /* The shortest limit under which any one of RUNS can be started. */

@@ -34,11 +34,12 @@ const char *program_hash(struct arena *arena, struct program_hashes *known, cons
                          const struct words *command) {
     uint64_t hash, more;
     if (!hash_of(arena, known, program, &hash)) return NULL;
+    bool script_is_next = is_interpreter(arena, command->at[0]);
     for (size_t i = 1; i < command->count; i++) {
         const char *word = command->at[i];
-        bool is_code = word[0] == '/' && (is_interpreter(arena, command->at[i - 1]) ||
-                                          process_find(arena, word, NULL));
+        bool is_code = word[0] == '/' && (script_is_next || process_find(arena, word, NULL));
         if (is_code && hash_of(arena, known, word, &more)) hash = hash_integer(hash, more);
+        script_is_next = is_interpreter(arena, word) || (script_is_next && word[0] == '-');
     }
     return hash_name(arena, hash);
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/file.h"
+#include "core/hash.h"
 #include "core/pattern.h"
 #include "core/process.h"
 #include "core/text.h"
@@ -19,6 +20,16 @@ static const char *const RANK_RULES[] = {"any", "even", "power-of-two", "square"
 const char *recipe_title(struct arena *arena, const struct recipe *recipe) {
     if (text_equal(recipe->variant, "default")) return recipe->name;
     return arena_format(arena, "%s (%s)", recipe->name, recipe->variant);
+}
+
+struct pairs recipe_patterns(struct arena *arena, const struct recipe *recipe) {
+    struct pairs patterns = {0};
+    for (size_t i = 0; i < recipe->figures.count; i++) {
+        const struct sought *figure = &recipe->figures.at[i];
+        *ARENA_APPEND(arena, &patterns) = (struct pair){
+            figure->name, hash_name(arena, hash_words(0, &WORDS(figure->pattern, figure->file)))};
+    }
+    return patterns;
 }
 
 bool recipe_uses_mpi(const struct recipe *recipe) {

@@ -88,6 +88,9 @@ extern const struct schema RECIPE_SCHEMA;
 /* Its name, and its variant's if it has one. */
 const char *recipe_title(struct arena *arena, const struct recipe *recipe);
 
+/* Each figure, and a hash of where and how it is looked for. */
+struct pairs recipe_patterns(struct arena *arena, const struct recipe *recipe);
+
 bool recipe_uses_mpi(const struct recipe *recipe);
 
 /* The file or folder that an input comes from; NULL for one given as text. */

@@ -1,5 +1,6 @@
 #include "store/record.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -78,6 +79,7 @@ static const struct schema RECORD_SCHEMA = {
         {FIELD(record, estimated, SWITCH)},
         {FIELD(record, figures, GROUP), NAMED(READING_SCHEMA)},
         {FIELD(record, efficiencies, GROUP), NAMED(READING_SCHEMA)},
+        {FIELD(record, patterns, GROUP), NAMED(PAIR_SCHEMA)},
         {FIELD(record, events, GROUP), NAMED(PAIR_SCHEMA)},
         {FIELD(record, counters, GROUP), NAMED(READING_SCHEMA)},
         {FIELD(record, uncounted, GROUP), NAMED(PAIR_SCHEMA)},
@@ -170,7 +172,8 @@ static int read_line(const char *line, size_t length, const char *path, size_t n
 static int read_file(const char *path, size_t *offset, size_t *lines, struct visit *visit,
                      struct error *err) {
     FILE *in = fopen(path, "re");
-    if (!in) return error_system(err, "cannot read %s", path);
+    /* A task that ends with no record removes its file. */
+    if (!in) return errno == ENOENT ? 0 : error_system(err, "cannot read %s", path);
     char *line = NULL;
     size_t room = 0;
     int result = fseeko(in, (off_t)*offset, SEEK_SET) == 0;

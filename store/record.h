@@ -46,6 +46,7 @@ struct record {
     const char *recipe;     /* a hash of the same, less what depends on cores, ranks and threads */
     const char *plan;
     double planned, started; /* Unix times */
+    struct pairs patterns;   /* each figure that was looked for, and a hash of its pattern */
     struct pairs events;     /* each column that was asked for, and its event */
 
     /* What the plan knew. */
@@ -59,7 +60,7 @@ struct record {
     const char *cause, *detail; /* a fixed word, and a sentence */
     double exit_status;
     double runtime_s, cpu_s, max_rss_mib, energy_j;
-    double wall_s;    /* with the launcher and set-up */
+    double wall_s;    /* with its modules, inputs, set-up and launcher */
     double charged_s; /* of the allocation, since the previous record of its task */
     enum pinned pinned;
     const char *pinning; /* why not */

@@ -45,16 +45,21 @@ static bool is_bare_list(const config_setting_t *setting) {
     return config_setting_length(setting) > 1;
 }
 
+static bool same_events(const struct words *a, const struct words *b) {
+    for (size_t i = 0; i < a->count; i++)
+        if (!words_have(b, a->at[i])) return false;
+    return a->count == b->count;
+}
+
 static int check_all(struct arena *arena, const struct rotations *rotations, struct error *err) {
     if (rotations->count > MAX_ROTATIONS)
         return error_input(err, "there are %zu; the limit is %d", rotations->count, MAX_ROTATIONS);
-    struct words seen = {0};
     for (size_t i = 0; i < rotations->count; i++) {
-        const char *events = words_join(arena, &rotations->at[i].events, ", ");
-        if (words_have(&seen, events))
-            return error_input(err, "two are both %s; use repeats to run one again", events);
-        words_add(arena, &seen, events);
         if (rotation_check(arena, &rotations->at[i], err) < 0) return -1;
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (same_events(&rotations->at[earlier].events, &rotations->at[i].events))
+                return error_input(err, "two are both %s; use repeats to run one again",
+                                   words_join(arena, &rotations->at[i].events, ", "));
     }
     return 0;
 }

@@ -55,7 +55,7 @@ def snapshot(perfcamp):
     (one("mpirun -np 2 solver"), "perfcamp starts the ranks itself"),
     (one("true", top='name = "../up";'), "names a folder in results/"),
     (one("true", top='rotations = ( ["cycles"] );'), '"cycles" is no event name'),
-    (one("true", top='rotations = ( ["A"], ["A"] );'), "two are both A"),
+    (one("true", top='rotations = ( ["A", "B"], ["B", "A"] );'), "two are both B, A"),
     (one("true", top="max_repeats = 9;"), "need both max_repeats and interval_width"),
     (one("true", "sizes = [1, 2, 3];", "repeats = 1000000;"), "over 2000000 runs"),
     ("a = " + "(" * 5000, "c.cfg:1: brackets are nested over 16 deep"),

@@ -96,6 +96,31 @@ def test_an_edit_runs_only_what_is_new(perfcamp):
     assert sorted(ran(perfcamp)[2:]) == ["1", "2", "3", "3"] and statuses(perfcamp) == ["ok"] * 6
 
 
+def test_a_corrected_pattern_never_mixes_with_the_old_and_a_retry_gives_it(perfcamp):
+    def study(word, repeats, *flags):
+        plan(perfcamp, one("echo total 100 loop 2", f'figures = {{ t = "{word} ([0-9]+)"; }};', f"repeats = {repeats};"))
+        perfcamp("run", *flags)
+        return dataset(perfcamp)[0].get("t"), len(records(perfcamp))
+
+    assert study("total", 1) == ("100", 1)
+    assert study("loop", 1) == (None, 1)
+    assert study("loop", 2) == ("2", 2)
+    assert study("loop", 2, "--retry") == ("2", 3)
+
+
+def test_a_name_that_now_means_another_binary_makes_the_old_runs_pending(perfcamp):
+    plan(perfcamp, one("solver", "sizes = [1, 2];", "runs_per_task = 1;"))
+    for task in "01":
+        folder = perfcamp.write(f"v{task}/solver", f"#!/bin/sh\necho {task}\n").parent
+        perfcamp("run", "--task", task, env={"PATH": str(folder)})
+    assert counts(perfcamp) == (1, 0, 1)
+
+
+def test_one_curve_from_two_binaries_of_one_name_is_flagged(perfcamp):
+    rows = merged(perfcamp, record(1, program="/v1/solver", binary="1"), record(2, cores=2, ranks=2, program="/v2/solver", binary="2"))
+    assert [row["flags"] for row in rows] == ["older-build", ""]
+
+
 def test_a_moved_folder_keeps_its_results(perfcamp):
     perfcamp.write("old/app", "#!/bin/sh\n")
     old, new = type(perfcamp)(perfcamp / "old"), type(perfcamp)(perfcamp / "new")
@@ -112,10 +137,10 @@ def test_old_and_new_results_never_mix_and_an_undone_edit_finds_the_old(perfcamp
         perfcamp.write("input", f"{value('input')}")
         perfcamp.write("template", f"{value('template')}")
         perfcamp.write("script", f"echo {value('script')}")
-        perfcamp.write("app", f'#!/bin/sh\necho v=$(($1 + $E + $(cat input) + $(cat template) + $($2 $3) + {value("binary")}))')
+        perfcamp.write("app", f'#!/bin/sh\necho v=$(($1 + $E + $(cat input) + $(cat template) + $($2 $3 $4) + {value("binary")}))')
         keys = f"""environment = {{ E = {value('environment')}; }}; figures = {{ v = "v=([0-9]+)"; }};
                    inputs = ( "input", {{ template = "template"; }} );"""
-        plan(perfcamp, one(f"./app {value('command')} sh {{here}}/script", keys, "repeats = 2;"))
+        plan(perfcamp, one(f"./app {value('command')} sh -e {{here}}/script", keys, "repeats = 2;"))
         perfcamp("run")
         (row,) = dataset(perfcamp)
         return row["v"], row["runs"], len(records(perfcamp))

@@ -107,6 +107,11 @@ def test_tasks_grow_to_fit_the_queue_but_not_past_the_wall_time(perfcamp):
     assert summary["node_hours"] >= 200 * 600 / 3600
 
 
+def test_a_task_has_time_for_a_set_up(perfcamp):
+    plan(perfcamp, one("true", 'timeout = 87; setup = ["sleep 30"];'), SITE)
+    assert limit_minutes(perfcamp / "slurm/array.sh") == 4
+
+
 def test_a_configurations_runs_are_spread_through_the_campaign(perfcamp):
     top = 'repeats = 2; rotations = ( ["A"], ["B"], ["C"] );'
     order = [run for task in plan_lines(perfcamp, plan(perfcamp, one("true", numbered(30), top), SITE))[2] for run in task]

@@ -61,6 +61,15 @@ def test_job_ids_of_every_form(perfcamp, job, state, tasks):
     assert [int(index) for _, index in queued(perfcamp)[1:]] == [task for task in range(10) if task not in tasks]
 
 
+def test_a_retry_says_which_failures_must_wait_for_their_task(perfcamp):
+    env, name = site(perfcamp, 1)
+    logging_app(perfcamp, "false")
+    perfcamp("run", status=1)
+    perfcamp.write("queue", f"7_0|RUNNING|1|11:00|{name}-1\n")
+    done = perfcamp("submit", "--retry", env=env)
+    assert "still in the queue: 1" in done.stderr and "Nothing is left" not in done.stdout
+
+
 def test_a_refusal_names_the_arrays_that_were_accepted(perfcamp):
     refuse = "[ -s queue ] && { echo 'sbatch: error: QOSMaxWallDurationPerJobLimit (job submit limit, size and/or time limits)' >&2; exit 1; }"
     env, _ = site(perfcamp, 4, "max_array_size = 2;", sbatch=refuse + SBATCH)

@@ -2,11 +2,12 @@
 
 import json
 import os
+import signal
 import subprocess
 
 import pytest
 from campaigns import (HERE, counts, dataset, logging_app, numbered, one, plan, quoted, ran, records,
-                       run_one, two_cores)
+                       run_one, two_cores, wait_until)
 from harness import PERFCAMP, need, run
 
 
@@ -134,7 +135,7 @@ def test_set_up_is_unmeasured_and_cached_by_what_it_uses(perfcamp):
 
 def test_set_up_can_build_the_program_and_its_time_is_not_the_runs(perfcamp):
     record = run_one(perfcamp, "built", "setup = [\"sh -c 'cp /bin/true built; sleep 1'\"];")
-    assert record["status"] == "ok" and record["charged_s"] - record["wall_s"] >= 1
+    assert record["status"] == "ok" and record["wall_s"] - record["runtime_s"] >= 1
 
 
 def test_each_variant_gets_only_its_own_modules(perfcamp):
@@ -199,6 +200,26 @@ def test_adaptive_repeats_stop_when_the_median_is_known(perfcamp, width, expecte
     plan(perfcamp, one("sleep 0.3" if width == 1 else "true", top=f"repeats = 2; max_repeats = 12; interval_width = {width};"))
     perfcamp("run")
     assert counts(perfcamp) == (expected, 0, 0) and dataset(perfcamp)[0]["runs"] == str(expected)
+
+
+def test_a_suspended_run_stays_pending(perfcamp):
+    plan(perfcamp, one(logging_app(perfcamp, f"until [ -e {perfcamp.path}/go ]; do sleep 0.05; done")))
+    with subprocess.Popen([PERFCAMP, "run"], cwd=perfcamp.path, start_new_session=True) as driver:
+        wait_until(lambda: ran(perfcamp))
+        os.killpg(driver.pid, signal.SIGSTOP)
+        os.killpg(driver.pid, signal.SIGCONT)
+        perfcamp.write("go", "")
+    assert counts(perfcamp) == (0, 0, 1)
+
+
+def test_an_output_that_is_a_link_stays_one(perfcamp):
+    (perfcamp / "link").symlink_to(perfcamp.write("kept/run.json", "old"))
+    perfcamp("measure", "-o", "link", "--", "true")
+    assert (perfcamp / "link").is_symlink() and json.loads((perfcamp / "kept/run.json").read_text())["status"] == "ok"
+
+
+def test_a_step_is_not_held_to_its_cores_share_of_memory(perfcamp):
+    assert run_one(perfcamp, "sh -c 'echo ${SLURM_MEM_PER_CPU-unset}'", env={"SLURM_MEM_PER_CPU": "500"})["output"] == "unset\n"
 
 
 def test_other_work_on_the_node_is_flagged(perfcamp):

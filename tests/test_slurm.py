@@ -127,6 +127,13 @@ def test_one_script_submitted_twice_runs_each_run_once(slurm, perfcamp):
     assert sorted(ran(perfcamp)) == list("1234")
 
 
+def test_tasks_hear_of_each_others_failures(slurm, perfcamp):
+    plan(perfcamp, one(logging_app(perfcamp, "sleep 1; exit 9"), top="repeats = 6; runs_per_task = 3;"), ON_SLURM)
+    sbatch(slurm, perfcamp)
+    slurm.drain()
+    assert 3 <= len(ran(perfcamp)) <= 4 and counts(perfcamp, env=slurm.env) == (0, 6, 0)
+
+
 def test_a_cancelled_run_is_pending_and_a_failed_one_is_retried_on_request(slurm, perfcamp):
     plan(perfcamp, one(logging_app(perfcamp, f". {perfcamp.path}/behaviour")), ON_SLURM)
     perfcamp.write("behaviour", "sleep 200")

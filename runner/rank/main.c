@@ -114,6 +114,20 @@ static void supervise(const struct orders *orders, pid_t rank, double start, str
     }
 }
 
+/* A blocked SIGCONT still continues a process, and stays pending as a sign of it. */
+static void notice_continuing(void) {
+    sigset_t continued;
+    sigemptyset(&continued);
+    sigaddset(&continued, SIGCONT);
+    sigprocmask(SIG_BLOCK, &continued, NULL);
+}
+
+static bool was_continued(void) {
+    sigset_t pending;
+    sigpending(&pending);
+    return sigismember(&pending, SIGCONT);
+}
+
 static double seconds_of(struct timeval time) {
     return (double)time.tv_sec + (double)time.tv_usec * 1e-6;
 }
@@ -132,8 +146,10 @@ static void run_rank(struct orders *orders, struct rank_report *report) {
     counters_start(&orders->counters, rank.pid, report);
     if (!report->local_rank) meter_start(&meter);
 
+    notice_continuing();
     double start = clock_seconds();
     if (write(rank.gate, "", 1) == 1) supervise(orders, rank.pid, start, &watch, &meter, report);
+    report->suspended = was_continued();
     if (!report->local_rank) meter_finish(&meter, report);
     if (watch.root) watch_finish(&watch, report->runtime_s, report);
     kill(rank.pid, SIGKILL);

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/text.h"
 #include "runner/rank/watch.h"
 
 /* Slurm's variables are also there, with the batch script's values, under mpirun in a job. */
@@ -21,12 +22,12 @@ static const struct {
 static void identify(const char *launcher, struct rank_report *report) {
     for (size_t i = 0; i < COUNT_OF(VARIABLES); i++) {
         const char *rank = getenv(VARIABLES[i].rank), *local = getenv(VARIABLES[i].local_rank);
-        if (strcmp(launcher, VARIABLES[i].launcher) != 0 || !rank || !local) continue;
+        if (!text_equal(launcher, VARIABLES[i].launcher) || !rank || !local) continue;
         report->rank = atoi(rank);
         report->local_rank = atoi(local);
         break;
     }
-    const char *node = strcmp(launcher, "srun") == 0 ? getenv("SLURMD_NODENAME") : NULL;
+    const char *node = text_equal(launcher, "srun") ? getenv("SLURMD_NODENAME") : NULL;
     if (node)
         snprintf(report->node, sizeof report->node, "%s", node);
     else
@@ -71,12 +72,13 @@ bool orders_read(int argc, char **argv, struct orders *orders, struct rank_repor
     }
     if (optind == argc || !orders->port) return false;
     orders->command = argv + optind;
-    for (char **word = orders->command; *word; word++) *word += **word == '+';
+    for (char **word = orders->command; *word; word++)
+        if (**word == '+') ++*word;
     identify(launcher, report);
     if (map) read_map(map, orders, report);
 
     /* srun runs beside the driver, and tells its ranks an address by which they reach it. */
-    const char *address = strcmp(launcher, "srun") == 0 ? getenv("SLURM_LAUNCH_NODE_IPADDR") : NULL;
+    const char *address = text_equal(launcher, "srun") ? getenv("SLURM_LAUNCH_NODE_IPADDR") : NULL;
     if (!orders->host)
         orders->host = "127.0.0.1";
     else if (address)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/pattern.h"
 #include "core/process.h"
 #include "core/text.h"
 #include "store/json.h"
@@ -80,10 +81,36 @@ TEST(the_nearest_word_is_suggested) {
     }
 }
 
+TEST(every_match_holds_its_patterns_landmark) {
+    static const char *const PIECES[] = {"a", "b", "ab",   "\\.",  ".",     "*",   "?",   "+", "|",
+                                         "(", ")", "[ab]", "[]a]", "{0,2}", "\\d", "\\w", "^"};
+    struct arena arena = {0};
+    assert_string_equal(pattern_landmark(&arena, "^([0-9.]+) seconds? \\(wall"), " second");
+    unsigned seed = 5;
+    for (int i = 0; i < 3000; i++) {
+        const char *pattern = "";
+        for (int piece = 0; piece < 5; piece++)
+            pattern = arena_format(&arena, "%s%s", pattern,
+                                   PIECES[(size_t)rand_r(&seed) % COUNT_OF(PIECES)]);
+        regex_t regex;
+        if (pattern_compile(&regex, pattern, &(struct error){0}) < 0) continue;
+        for (int try = 0; try < 20; try++) {
+            char text[5] = "";
+            for (int c = rand_r(&seed) % 4; c < 4; c++)
+                text[strlen(text)] = "ab.1)"[rand_r(&seed) % 5];
+            if (regexec(&regex, text, 0, NULL, 0) == 0)
+                assert_non_null(strstr(text, pattern_landmark(&arena, pattern)));
+        }
+        regfree(&regex);
+    }
+    arena_clear(&arena);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_line_splits_as_a_shell_splits_it),
         cmocka_unit_test(bash_reads_quoted_words_back_unchanged),
+        cmocka_unit_test(every_match_holds_its_patterns_landmark),
         cmocka_unit_test(any_bytes_survive_json),
         cmocka_unit_test(the_nearest_word_is_suggested),
     };
