@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "core/index.h"
+#include "core/text.h"
 #include "models/formula.h"
 
 enum { MOST_WAYS = 6 };
@@ -93,33 +93,37 @@ static const struct definition DEFINITIONS[] = {
 
 /* Formulas can name these, the metrics before them, and the counters. */
 static const char *const FACTS[] = {"runtime_s", "cpu_s", "cores", "nodes", "mem_bw_gbs"};
-enum { METRIC_COUNT = COUNT_OF(DEFINITIONS), FIRST_METRIC = COUNT_OF(FACTS) };
+enum {
+    METRIC_COUNT = COUNT_OF(DEFINITIONS),
+    FIRST_METRIC = COUNT_OF(FACTS),
+    FIRST_COUNTER = FIRST_METRIC + METRIC_COUNT,
+};
 
 struct calculator {
     struct formula formulas[METRIC_COUNT][MOST_WAYS]; /* empty if a counter is absent */
     bool used[METRIC_COUNT][MOST_WAYS];
     double *columns[METRIC_COUNT]; /* NULL until a row has the metric */
-    size_t *counter_places;
     double *values;
 };
 
+static size_t place_of(const void *dataset, const char *name) {
+    for (size_t i = 0; i < FIRST_METRIC; i++)
+        if (text_equal(name, FACTS[i])) return i;
+    for (size_t m = 0; m < METRIC_COUNT; m++)
+        if (text_equal(name, DEFINITIONS[m].name)) return FIRST_METRIC + m;
+    size_t counter = dataset_find_counter(dataset, name);
+    return counter == DATASET_NONE ? SIZE_MAX : FIRST_COUNTER + counter;
+}
+
 static void prepare(struct arena *arena, struct calculator *calculator,
                     const struct dataset *dataset) {
-    struct index names = {0};
-    for (size_t i = 0; i < COUNT_OF(FACTS); i++) index_add(&names, FACTS[i]);
-    for (size_t m = 0; m < METRIC_COUNT; m++) index_add(&names, DEFINITIONS[m].name);
-    calculator->counter_places = arena_new(arena, dataset->counters.count, sizeof(size_t));
-    for (size_t i = 0; i < dataset->counters.count; i++)
-        calculator->counter_places[i] = index_add(&names, dataset->counters.at[i]);
-    calculator->values = arena_new(arena, names.keys.count, sizeof(double));
-
+    calculator->values = arena_new(arena, FIRST_COUNTER + dataset->counters.count, sizeof(double));
     for (size_t m = 0; m < METRIC_COUNT; m++)
         for (size_t w = 0; w < MOST_WAYS && DEFINITIONS[m].ways[w].formula; w++) {
             struct formula *formula = &calculator->formulas[m][w];
-            if (!formula_compile(arena, formula, DEFINITIONS[m].ways[w].formula, &names))
+            if (!formula_compile(arena, formula, DEFINITIONS[m].ways[w].formula, place_of, dataset))
                 formula->count = 0;
         }
-    index_clear(&names);
 }
 
 static double calculate(struct calculator *calculator, size_t metric) {
@@ -141,7 +145,7 @@ static void add_row(struct arena *arena, struct calculator *calculator,
     for (size_t i = 0; i < FIRST_METRIC; i++) calculator->values[i] = facts[i];
     bool impossible = dataset_row_has_flag(row, "impossible-counts");
     for (size_t i = 0; i < dataset->counters.count; i++)
-        calculator->values[calculator->counter_places[i]] = impossible ? NAN : row->counters[i];
+        calculator->values[FIRST_COUNTER + i] = impossible ? NAN : row->counters[i];
 
     for (size_t m = 0; m < METRIC_COUNT; m++) {
         double value = calculator->values[FIRST_METRIC + m] = calculate(calculator, m);

@@ -18,18 +18,18 @@ static int binding(char operation) {
 }
 
 static bool add_operand(struct arena *arena, struct formula *formula, const char *text,
-                        size_t length, const struct index *names) {
+                        formula_lookup *find, const void *context) {
     struct formula_step *step = ARENA_APPEND(arena, formula);
     if (*text >= '0' && *text <= '9') {
         *step = (struct formula_step){PUSH_NUMBER, .number = strtod(text, NULL)};
         return true;
     }
-    *step = (struct formula_step){PUSH_VALUE, .place = index_find_bytes(names, text, length)};
-    return step->place != INDEX_NONE;
+    *step = (struct formula_step){PUSH_VALUE, .place = find(context, text)};
+    return step->place != SIZE_MAX;
 }
 
 bool formula_compile(struct arena *arena, struct formula *formula, const char *text,
-                     const struct index *names) {
+                     formula_lookup *find, const void *context) {
     char waiting[DEEPEST] = {'('};
     size_t depth = 1;
     *formula = (struct formula){0};
@@ -37,7 +37,8 @@ bool formula_compile(struct arena *arena, struct formula *formula, const char *t
         text += strspn(text, " ");
         size_t length = strcspn(text, " ()+-*/");
         if (length) {
-            if (!add_operand(arena, formula, text, length, names)) return false;
+            if (!add_operand(arena, formula, arena_text_n(arena, text, length), find, context))
+                return false;
             text += length;
             continue;
         }

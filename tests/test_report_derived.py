@@ -1,5 +1,6 @@
 """Derived metrics, against hand arithmetic and CrayPat's own figures."""
 
+import pytest
 from pytest import approx
 from report_page import Report, row
 
@@ -28,7 +29,8 @@ def test_papi_presets(perfcamp):
     assert "spin" in report.text and "An underestimate" in report.text
 
 
-def test_memory_traffic_on_zen_is_what_craypat_prints(perfcamp):
+@pytest.mark.parametrize("colon", [":", "."], ids=["as merged", "as R saves it"])
+def test_memory_traffic_on_zen_is_what_craypat_prints(perfcamp, colon):
     """The counts of a VASP run on ARCHER2, for which pat_report gave 55,053 GB."""
     counters = {
         "PAPI_L2_DCM": 568_235_232_969,
@@ -37,6 +39,7 @@ def test_memory_traffic_on_zen_is_what_craypat_prints(perfcamp):
         "REQUESTS_TO_L2_GROUP1:L2_HW_PF": 1_484_385_247_016,
         "REQUESTS_TO_L2_GROUP1:RD_BLK_X": 307_187_279_047,
     }
+    counters = {name.replace(":", colon): count for name, count in counters.items()}
     metrics = derived(Report(perfcamp, [row(1, 35076.9, **counters)]))
     assert metrics["prefetched_lines"] == approx(486_899_935_148)
     assert round(metrics["memory_bytes"] / 1e9) == 55053
