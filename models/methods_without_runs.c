@@ -168,9 +168,28 @@ static void from_layouts(const struct evidence *evidence, double cores,
     if (count == 2 && a->offset * b->offset < 0) estimates[METHOD_LAYOUT_TREND] = trend(a, b);
 }
 
+static bool reads_past_runs(const struct evidence *evidence, struct estimate estimate,
+                            double cores) {
+    for (size_t i = 0; i < evidence->source_count; i++)
+        if (estimate.sources >> i & 1 && reading(evidence, i, cores).extrapolated) return true;
+    return false;
+}
+
+/* Beyond its probes, a relative on this machine only guesses at the scaling that another machine
+ * has measured. Rehearsals cannot show that: they are played on curves with fuller relatives. */
+static void drop_guessed_scaling(const struct evidence *evidence, double cores,
+                                 struct estimate *estimates) {
+    struct estimate carried = estimates[METHOD_OWN_RATIO];
+    if (!(carried.seconds > 0) || reads_past_runs(evidence, carried, cores)) return;
+    for (enum method method = 0; method < METHODS; method++)
+        if (reads_past_runs(evidence, estimates[method], cores))
+            estimates[method] = (struct estimate){0};
+}
+
 void estimate_without_runs(const struct evidence *evidence, double cores,
                            struct estimate *estimates) {
     from_machines(evidence, cores, estimates);
     from_sizes(evidence, cores, estimates);
     from_layouts(evidence, cores, estimates);
+    drop_guessed_scaling(evidence, cores, estimates);
 }

@@ -161,6 +161,16 @@ def test_probes_carry_another_machines_curve(perfcamp):
     assert answer["basis"] == "its runs at 1, 16 and 32 cores on n; 32 runs at 1 to 32 cores on m"
 
 
+def test_one_probe_carries_the_measured_scaling_of_every_split(perfcamp):
+    rows = []
+    for serial, app in enumerate("abcdef", 2):
+        rows += curve(lambda c: amdahl(c, serial=serial) / 3, [4], app=app, machine="n")
+        for threads in (1, 2):
+            rows += curve(lambda c: amdahl(c, serial=serial) * threads**0.1, COUNTS[1:], app=app, threads=threads)
+    answer = predict(perfcamp, rows, query(32, app="f", machine="n", threads=2))
+    assert seconds(answer) == approx(amdahl(32, serial=7) * 2**0.1 / 3)
+
+
 def test_other_applications_give_a_machines_ratio(perfcamp):
     rows = curve(jagged, range(1, 33))
     for app in "bcdef":
