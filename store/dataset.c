@@ -28,7 +28,7 @@ static const char *COLUMN_NAMES[COLUMN_COUNT] = {
 struct reader {
     struct dataset *dataset;
     struct csv_table table;
-    size_t place[COLUMN_COUNT], row;
+    size_t place[COLUMN_COUNT], status_place, row;
     struct index seen;
     struct words lasting; /* the dataset's copy of each text in `seen` */
     struct error *err;
@@ -103,7 +103,21 @@ static int read_configuration(struct reader *reader, struct dataset_row *row) {
     return failed ? -1 : 0;
 }
 
+/* The time of a run that failed or was cut short must not pass for a result. */
+static int check_status(const struct reader *reader) {
+    const char *status = csv_text(&reader->table, reader->row, reader->status_place);
+    static const char *const bad[] = {"failed", "timeout", "skipped", "superseded"};
+    for (size_t i = 0; i < COUNT_OF(bad); i++)
+        if (strcasecmp(status, bad[i]) == 0)
+            return csv_refuse(&reader->table, reader->row, reader->status_place,
+                              "a dataset holds only good runs; give the dataset.csv that perfcamp "
+                              "merge writes, or remove such rows",
+                              reader->err);
+    return 0;
+}
+
 static int read_result(struct reader *reader, struct dataset_row *row) {
+    if (check_status(reader) < 0) return -1;
     if (read_number(reader, RUNTIME, &row->runtime_s) < 0) return -1;
     if (!(row->runtime_s >= 1e-12 && row->runtime_s <= 1e12))
         return refuse(reader, RUNTIME,
@@ -128,6 +142,7 @@ static int read_rows(struct reader *reader, bool with_results) {
     if (csv_load(&reader->table, dataset->path, &needed, reader->err) < 0) return -1;
     for (size_t i = 0; i < COLUMN_COUNT; i++)
         reader->place[i] = csv_column(&reader->table, COLUMN_NAMES[i]);
+    reader->status_place = csv_column(&reader->table, "status");
     size_t count = dataset->rows.count = dataset->rows.capacity = reader->table.row_count;
     dataset->rows.at = arena_new(&dataset->arena, count, sizeof *dataset->rows.at);
     for (reader->row = 0; reader->row < count; reader->row++) {

@@ -113,6 +113,14 @@ def test_bad_input_is_named_by_line(perfcamp, old, new, message):
     assert message in report_on(perfcamp, CLEAN.replace(old, new, 1), status=2).stderr
 
 
+@pytest.mark.parametrize("status", ["failed", "timeout", "superseded"])
+def test_a_bad_runs_time_is_no_result(perfcamp, status):
+    lines = ["machine,app,size,nodes,cores,ranks,threads,runtime_s,status", "m,a,s,1,1,1,1,8,ok"]
+    report_on(perfcamp, "\n".join([*lines, "m,a,s,1,2,2,1,4,checked"]))
+    said = report_on(perfcamp, "\n".join([*lines, f"m,a,s,1,2,2,1,0.1,{status}"]), status=2).stderr
+    assert f'runs.csv:3: status is "{status}"; a dataset holds only good runs' in said
+
+
 def test_lines_are_counted_through_titles_and_quoted_line_breaks(perfcamp):
     dataset = "Title\n\n" + SAVED["notes"].replace("1.234", "0")
     assert "runs.csv:8: runtime_s" in report_on(perfcamp, dataset, status=2).stderr
