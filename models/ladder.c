@@ -75,6 +75,7 @@ struct ladder ladder_of(struct arena *arena, const struct profiles *profiles, si
                   .rows = arena_new(arena, own->row_count, sizeof *ladder.trial.rows)},
         .basis = profile->basis,
         .has_cycles = profile->has_cycles,
+        .has_clock = profile->has_clock,
         .analytic_s = profiles->analytic_s + own->first_row,
         .chosen = arena_new(arena, own->row_count, sizeof *ladder.chosen),
     };

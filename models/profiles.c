@@ -35,7 +35,9 @@ static struct machine_profile profile_machine(struct arena *arena, struct profil
     struct machine_profile profile = {0};
     size_t with_cycles = 0, with_cpu_time = 0;
     for (size_t i = first; i < end; i++) {
-        profile.has_cycles |= count_of(&rows[i], profiles->cycles) > 0;
+        profile.has_cycles |=
+            profiles->cycles != DATASET_NONE && rows[i].counters[profiles->cycles] > 0;
+        profile.has_clock |= profile_clock_ghz(profiles, &rows[i]) > 0;
         with_cycles += analytic_time(profiles, &rows[i], BASIS_CYCLES) > 0;
         with_cpu_time += analytic_time(profiles, &rows[i], BASIS_CPU_TIME) > 0;
         fill_features(profiles, &rows[i], &profiles->features[i * profiles->width]);

@@ -9,7 +9,7 @@ enum { CONFIGURATION_COLUMNS = 4 };
 
 struct machine_profile {
     enum basis basis;
-    bool has_cycles;
+    bool has_cycles, has_clock;
     struct indexes columns; /* those that it has any value in */
 };
 

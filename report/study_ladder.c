@@ -23,6 +23,13 @@ static const char *verdict_on_ladder(struct page *page, const struct ladder *lad
                             "a constant time");
 }
 
+static const char *why_no_cycles(const struct ladder *ladder) {
+    if (!ladder->has_cycles) return "It has no counts of cycles (PAPI_TOT_CYC)";
+    return ladder->has_clock
+               ? "Most of its cycle counts are missing or impossible"
+               : "Its cycle counts need a clock_ghz in machines.csv, beside the dataset";
+}
+
 static void say_what_is_missing(struct page *page, const struct ladder *ladder) {
     const struct trial *trial = &ladder->trial;
     if (!trial->accuracy[BY_CONSTANT].n)
@@ -31,9 +38,7 @@ static void say_what_is_missing(struct page *page, const struct ladder *ladder) 
     else if (trial->accuracy[BY_CONSTANT].apps < FEWEST_APPS_FOR_INTERVAL)
         page_text(page, "Intervals need at least %d applications, and this machine has %s.",
                   FEWEST_APPS_FOR_INTERVAL, COUNT(trial->accuracy[BY_CONSTANT].apps));
-    const char *lack = ladder->has_cycles ? "Its cycle counts need a clock_ghz in machines.csv, "
-                                            "beside the dataset, and must cover most rows"
-                                          : "It has no counts of cycles (PAPI_TOT_CYC)";
+    const char *lack = why_no_cycles(ladder);
     if (ladder->basis == BASIS_NONE) {
         page_text(page, "%s, and it has no CPU time (cpu_s), so rungs 2 to 4 are missing.", lack);
         return;
@@ -162,10 +167,9 @@ static void state_findings(struct page *page, const struct study *study) {
         with_eta += study->ladders.at[i].eta.n > 0;
     }
     if (!with_eta)
-        page_text(
-            page,
-            "No machine has both cycle counts (PAPI_TOT_CYC) and a clock_ghz in machines.csv, "
-            "or else CPU times (cpu_s), so rungs 2 to 4 are missing.");
+        page_text(page, "No machine has both usable cycle counts (PAPI_TOT_CYC) and a clock_ghz in "
+                        "machines.csv, "
+                        "or else CPU times (cpu_s), so rungs 2 to 4 are missing.");
     if (tried > MOST_UNFOLDED) {
         if (judged)
             page_finding(

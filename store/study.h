@@ -69,8 +69,8 @@ enum basis { BASIS_NONE, BASIS_CYCLES, BASIS_CPU_TIME };
 struct ladder {
     struct trial trial; /* the machine's rows; unless BASIS_NONE, only those with an eta count */
     enum basis basis;
-    bool has_cycles;
-    struct words ratios; /* the counters that rung 4 learns from */
+    bool has_cycles, has_clock; /* in any row; the cycles may be impossible ones */
+    struct words ratios;        /* the counters that rung 4 learns from */
     struct effort effort;
     double *analytic_s;
     enum predictor *chosen;        /* what BY_CHOSEN_ETA took for each row that it predicts */

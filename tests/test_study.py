@@ -258,6 +258,11 @@ def test_a_missing_counter_is_not_zero(perfcamp):
         (simulated(apps=1), ["2"], "needs at least two"),
         (without(simulated(), "PAPI_TOT_CYC"), ["0", "1"], "no counts of cycles"),
         ([{**cells, "machine": "z"} for cells in simulated()], ["0", "1"], "need a clock_ghz"),
+        (
+            [{**cells, "flags": "impossible-counts"} for cells in simulated()],
+            ["0", "1"],
+            "cycle counts are missing or impossible",
+        ),
         (simulated(), list("01234"), "needs a second machine"),
         (simulated("a") + simulated("b", cores=[3]), list("01234") * 2, "nothing to compare"),
     ],
