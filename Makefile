@@ -22,28 +22,31 @@ unexport MACHINE CAMPAIGN ACCOUNT
 flag = $(if $(value $2),$1 "$$PERFCAMP_$2")
 WHICH_PLAN := $(call flag,--machine,MACHINE) $(call flag,--campaign,CAMPAIGN)
 
-.PHONY: all campaign doctor submit run status merge report demo clean help
+.PHONY: all built campaign doctor submit run status merge report demo clean help
 
 all:
 
-campaign: all
+built:
+	@$(MAKE) -s $(JOBS) all
+
+campaign: built
 	@$(PERFCAMP) plan $(WHICH_PLAN) $(call flag,--account,ACCOUNT)
 
-submit: $(PERFCAMP)
+submit: built
 	@$(PERFCAMP) submit $(WHICH_PLAN) $(call flag,--account,ACCOUNT)
 
-doctor run: all
+doctor run: built
 	@$(PERFCAMP) $@ $(WHICH_PLAN)
 
-status: $(PERFCAMP)
+status: built
 	@$(PERFCAMP) status $(WHICH_PLAN)
 
-merge report: $(PERFCAMP)
+merge report: built
 	@$(PERFCAMP) $@
 
 demo:
 	@tools/install-dependencies build
-	@$(MAKE) $(JOBS) all
+	@$(MAKE) built
 	@$(PERFCAMP) plan --machine local --campaign demo
 	@$(PERFCAMP) run --retry
 	@$(PERFCAMP) merge

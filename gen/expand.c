@@ -156,10 +156,11 @@ static int consider(struct expansion *expansion, struct extent extent, int threa
     const struct recipe *recipe = expansion->recipe;
     const struct size *size = expansion->size;
     const struct machine *machine = &expansion->plan->machine;
-    struct configuration configuration = {.at = {recipe->name, size->name, recipe->variant},
-                                          .recipe = (int)(recipe - expansion->plan->recipes.at),
-                                          .value = size->value ? size->value : size->name,
-                                          .expected_s = NAN};
+    struct configuration configuration = {
+        .at = {.app = recipe->name, .size = size->name, .variant = recipe->variant},
+        .recipe = (int)(recipe - expansion->plan->recipes.at),
+        .value = size->value ? size->value : size->name,
+        .expected_s = NAN};
     const char *objection = machine_objection(machine, recipe);
     if (!objection) objection = split(expansion, extent, threads, &configuration.at);
     configuration.timeout_s = timeout_of(recipe, size, configuration.at.nodes);

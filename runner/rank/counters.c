@@ -67,7 +67,8 @@ static int group_leader(void) {
     for (int file = STDERR_FILENO + 1; file < MAX_LEADER; file++) {
         char path[32], target[32] = "";
         snprintf(path, sizeof path, "/proc/self/fd/%d", file);
-        if (readlink(path, target, sizeof target - 1) > 0 && text_ends(target, "[perf_event]")) return file;
+        if (readlink(path, target, sizeof target - 1) > 0 && text_ends(target, "[perf_event]"))
+            return file;
     }
     return -1;
 }
@@ -75,10 +76,16 @@ static int group_leader(void) {
 /* A software clock takes no counter, and runs only while its group is on the hardware. Beside the
  * kernel's own account of the time, it shows whether another monitor took the counters. */
 static int open_witness(pid_t child) {
-    struct perf_event_attr clock = {.size = sizeof clock, .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_TASK_CLOCK,
-                                    .inherit = 1, .exclude_kernel = 1, .exclude_hv = 1};
+    struct perf_event_attr clock = {.size = sizeof clock,
+                                    .type = PERF_TYPE_SOFTWARE,
+                                    .config = PERF_COUNT_SW_TASK_CLOCK,
+                                    .inherit = 1,
+                                    .exclude_kernel = 1,
+                                    .exclude_hv = 1};
     int leader = group_leader();
-    return leader < 0 ? -1 : (int)syscall(SYS_perf_event_open, &clock, child, -1, leader, PERF_FLAG_FD_CLOEXEC);
+    return leader < 0
+               ? -1
+               : (int)syscall(SYS_perf_event_open, &clock, child, -1, leader, PERF_FLAG_FD_CLOEXEC);
 }
 
 static void give_up(const struct counters *counters, struct rank_report *report) {
