@@ -67,6 +67,8 @@ static int complete_counts(struct dataset_row *query, const struct habits *habit
 
 static int complete_query(struct arena *arena, const struct dataset *dataset,
                           struct dataset_row *query, struct error *err) {
+    if (!dataset->rows.count)
+        return error_input(err, "%s has no rows; run a campaign and merge it", dataset->path);
     struct habits habits = habits_of(dataset, query);
     query->machine = habits.machine;
     query->size = query->size ? dataset_size_name(arena, query->size) : habits.size;

@@ -161,14 +161,18 @@ def test_probes_carry_another_machines_curve(perfcamp):
     assert answer["basis"] == "its runs at 1, 16 and 32 cores on n; 32 runs at 1 to 32 cores on m"
 
 
-def test_one_probe_carries_the_measured_scaling_of_every_split(perfcamp):
-    rows = []
-    for serial, app in enumerate("abcdef", 2):
-        rows += curve(lambda c: amdahl(c, serial=serial) / 3, [4], app=app, machine="n")
-        for threads in (1, 2):
-            rows += curve(lambda c: amdahl(c, serial=serial) * threads**0.1, COUNTS[1:], app=app, threads=threads)
-    answer = predict(perfcamp, rows, query(32, app="f", machine="n", threads=2))
-    assert seconds(answer) == approx(amdahl(32, serial=7) * 2**0.1 / 3)
+@pytest.mark.parametrize("seed", range(4))
+def test_one_probe_carries_the_measured_scaling_of_every_split(perfcamp, seed):
+    draw, rows = random.Random(seed), []
+    for size in (1, 2):
+        rows += [row(8, size * amdahl(8) / 3, machine="n", size=size)]
+        rows += [
+            row(cores, size * amdahl(cores) * threads**0.1 * draw.lognormvariate(0, 0.02), threads, size=size)
+            for threads in (1, 2)
+            for cores in (4, 8, 16, 32, 64)
+        ]
+    answer = predict(perfcamp, rows, query(64, machine="n", size=1, threads=2))
+    assert seconds(answer) == approx(amdahl(64) * 2**0.1 / 3, rel=0.15)
 
 
 def test_other_applications_give_a_machines_ratio(perfcamp):
@@ -308,6 +312,11 @@ def test_bad_requests_are_refused(perfcamp, flags, message):
     perfcamp.write("bad.csv", as_csv([query(1), query(0)]))
     done = perfcamp("predict", *flags.split(), status=2)
     assert message in done.stderr and not done.stdout
+
+
+def test_a_dataset_without_rows_is_called_so(perfcamp):
+    perfcamp.write("results/dataset.csv", ",".join([*QUERY, "runtime_s"]))
+    assert "has no rows" in perfcamp("predict", "--app", "a", "--cores", 2, status=2).stderr
 
 
 def test_names_stay_text(perfcamp):
