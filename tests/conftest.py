@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from harness import ROOT, Folder, need, run
@@ -9,6 +10,10 @@ os.environ.update(
     # Tests preload stand-ins into programs that may be built with ASan.
     ASAN_OPTIONS="verify_asan_link_order=0",
 )
+
+# A background job starts with these ignored, and would pass that on to the programs under test.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 /* A stand-in PMU, for tests on machines that have none. Never part of a measurement.
  *
- *   cc -O2 -shared -fPIC stand_in_pmu.c -o stand_in_pmu.so -ldl
+ *   cc -O2 -D_GNU_SOURCE -shared -fPIC stand_in_pmu.c -o stand_in_pmu.so -ldl
  *   LIBPFM_FORCE_PMU=amd64_fam17h_zen2 LD_PRELOAD=$PWD/stand_in_pmu.so COMMAND
  *
  * The real PAPI and libpfm then resolve Zen 2 events, and each hardware event is opened as a
@@ -9,7 +9,6 @@
  *   every other event, cycles included   ->  nanoseconds on the CPU (a 1 GHz core)
  * A group holds STAND_IN_PMU_SLOTS hardware events (default 5); one more is refused, as the
  * kernel refuses it. */
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
 #include <linux/perf_event.h>
