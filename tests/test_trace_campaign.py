@@ -94,7 +94,9 @@ def test_traced_threads_are_pinned_as_timed_ones_are(perfcamp, compiled, two_cor
     perfcamp("merge")
     (cells,), (traced,) = perfcamp.csv("results/dataset.csv"), traced_runs(perfcamp)
     assert traced["pinned"] == "yes"
-    check_lopsided(perfcamp, cells, traced)
+    stats = check_lopsided(perfcamp, cells, traced)
+    assert [function["name"].split()[0] for function in stats["functions"]] == ["work"]
+    assert stats["locks"] == []  # the pinning library's are not the program's
     outputs = [
         json.loads(line)["output"]
         for path in perfcamp.path.rglob("*.jsonl")

@@ -101,6 +101,11 @@ static word run_thread(struct start *given) {
     return FORWARD(start.function, start.argument);
 }
 
+/* For the library that pins threads, which comes after this one: what a new thread will run. */
+WRAPPER(perfcamp_traced_routine, routine, argument) {
+    return routine == (word)run_thread ? ((struct start *)argument)->function : routine;
+}
+
 WRAPPER(pthread_create, id, attributes, function, argument) {
     if (!next[NEXT_create]) find_next();
     enum owner owner = !process_thread() ? LIBRARY : thread_in_program(CALLER) ? PROGRAM : OPENMP;

@@ -13,6 +13,9 @@ enum { MAX_CPUS = 8192, MASK_PARTS = MAX_CPUS / CPU_SETSIZE };
 
 typedef int create_function(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
 
+/* The tracer, if it is loaded, starts threads in a wrapper, and this tells what that will run. */
+__attribute__((weak)) void *perfcamp_traced_routine(void *routine, void *argument);
+
 /* OpenMP runtimes bind their own workers; the threads of the others do none of the work. */
 static const char *const LEFT_ALONE[] = {
     "libgomp", "libomp",  "libiomp",     "libcraymp", "libnvomp", "libmpi",    "libopen-", "libpmi",
@@ -53,9 +56,10 @@ __attribute__((constructor)) static void note_program_start(void) {
     rank.program_started = true;
 }
 
-static bool is_worker(void *(*routine)(void *)) {
+static bool is_worker(void *routine, void *argument) {
     Dl_info place;
-    if (!dladdr((void *)routine, &place) || !place.dli_fname) return true;
+    if (perfcamp_traced_routine) routine = perfcamp_traced_routine(routine, argument);
+    if (!dladdr(routine, &place) || !place.dli_fname) return true;
     const char *slash = strrchr(place.dli_fname, '/'), *name = slash ? slash + 1 : place.dli_fname;
     for (size_t i = 0; i < sizeof LEFT_ALONE / sizeof *LEFT_ALONE; i++)
         if (strncmp(name, LEFT_ALONE[i], strlen(LEFT_ALONE[i])) == 0) return false;
@@ -106,7 +110,8 @@ int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*
                    void *argument) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, read_orders);
-    struct start *start = rank.count > 1 && is_worker(routine) ? malloc(sizeof *start) : NULL;
+    struct start *start =
+        rank.count > 1 && is_worker((void *)routine, argument) ? malloc(sizeof *start) : NULL;
     if (!start) return rank.create(thread, attributes, routine, argument);
 
     *start = (struct start){.routine = routine, .argument = argument};

@@ -37,6 +37,20 @@ static void put_first(const char *variable, const char *value) {
     free(joined);
 }
 
+/* Ahead of all but the tracer, which would take this library's calls for the program's. */
+static void put_in_preloads(const char *path) {
+    const char *before = getenv("LD_PRELOAD");
+    if (!before) before = "";
+    char *first = text_format("%.*s", (int)strcspn(before, ":"), before);
+    if (text_ends(first, "libperfcamp-trace.so")) {
+        char *joined = text_format("%s:%s%s", first, path, before + strlen(first));
+        setenv("LD_PRELOAD", joined, 1);
+        free(joined);
+    } else
+        put_first("LD_PRELOAD", path);
+    free(first);
+}
+
 /* LD_PRELOAD cannot hold a space or a colon, so the library is named through this process. */
 static bool preload(const char *library, struct rank_report *report) {
     int file = open(library, O_RDONLY | O_CLOEXEC);
@@ -45,8 +59,7 @@ static bool preload(const char *library, struct rank_report *report) {
                               strerror(errno));
     char *path =
         strpbrk(library, " :") ? text_format("/proc/%d/fd/%d", getpid(), file) : text_copy(library);
-    /* It must see a thread's own routine, and not the tracer's wrapper of it. */
-    put_first("LD_PRELOAD", path);
+    put_in_preloads(path);
     free(path);
     /* A program built with ASan would refuse to start behind it. */
     put_first("ASAN_OPTIONS", "verify_asan_link_order=0");
