@@ -17,6 +17,12 @@ $(TRACER_FOLDER)/libperfcamp-trace.so: $(call objects_of,$(wildcard tracer/*.c))
 	@echo "  LINK $@" >&2
 	@$(TRACER_LINK) $^ -ldl -pthread -o $@
 
+EVENTS_PROGRAM := $(BUILD)/libexec/perfcamp/perfcamp-events
+$(EVENTS_PROGRAM): $(call objects_of,tracer/events/main.c)
+	@mkdir -p $(@D)
+	@echo "  LINK $@" >&2
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(call library_flags,papi) -o $@
+
 # The family of the mpi.h that compiler $1 finds; nothing if it finds none. One plugin serves a
 # whole family: Cray's, Intel's and MVAPICH's libraries are all MPICH to it.
 mpi_family = $(if $(call have_program,$1),$(call in_environment,\
@@ -45,7 +51,7 @@ $(call plugin_for,mpicc.mpich)
 
 .PHONY: tracer
 tracer: $(TRACER_FOLDER)/libperfcamp-trace.so $(MPI_FAMILIES:%=$(TRACER_FOLDER)/mpi-%.so)
-all: tracer
+all: tracer $(EVENTS_PROGRAM)
 
 # elfutils gives a trace the names, files and lines of functions.
 ifneq ($(call have_library,libdw),)

@@ -129,8 +129,8 @@ def test_counters_count_each_stretch(perfcamp, compiled, plain):
 
 
 def test_a_counter_that_cannot_be_counted_is_named_and_absent(perfcamp, plain):
-    trace = record(perfcamp, plain, "flood", 1, flags=["--events", "PAPI_TOT_TYPO"])
-    assert "PAPI cannot count PAPI_TOT_TYPO" in trace.partial and trace.out == "done\n"
+    trace = record(perfcamp, plain, "flood", 1, flags=["--events", "PAPI_BTAC_M,PAPI_MEM_RCY"])
+    assert "PAPI cannot count PAPI_" in trace.partial and trace.out == "done\n"
     assert not any(42000000 <= kind < 50000000 for kind in trace.type_names)
 
 
@@ -154,7 +154,7 @@ def test_the_tracer_needs_only_libc_and_exports_only_its_interface():
     wrapped = ("MPI_", "PMPI_", "mpi_", "GOMP_", "omp_", "pthread_")
     libc = run("nm", "-D", "-j", run("cc", "-print-file-name=libc.so.6").stdout.strip()).stdout
     own = {name for name in exported if not name.startswith(wrapped) and f"\n{name}@" not in libc}
-    assert own == {"ompt_start_tool", "perfcamp_tracer_1"}
+    assert own == {"ompt_start_tool", "perfcamp_tracer_1", "perfcamp_traced_routine"}
 
 
 @pytest.mark.parametrize(
@@ -166,6 +166,8 @@ def test_the_tracer_needs_only_libc_and_exports_only_its_interface():
         ("-o /dev/null/run true", 2, "/dev/null"),
         ("-o run --max-size 0 true", 2, "--max-size is 0"),
         ("-o run --events a,b,c,d,e,f,g,h,i true", 2, "9 events were named"),
+        ("-o run --events PAPI_TOT_INS,PAPI_TOT_TYPO touch ran", 2, "knows no PAPI_TOT_TYPO on"),
+        ("-o run --events NO_SUCH_NATIVE touch ran", 2, "knows no NO_SUCH_NATIVE on"),
         ("-o run --assemble absent", 2, "absent is not a folder"),
         ("-o run sh -c :", 1, "nothing was recorded"),
     ],

@@ -2,6 +2,7 @@
 
 #include "core/bundle.h"
 #include "core/file.h"
+#include "core/process.h"
 #include "core/text.h"
 #include "trace/record/raw.h"
 #include "trace/record/record.h"
@@ -35,6 +36,21 @@ static void put_first(struct arena *arena, struct words *environment, const char
     set(arena, environment, name, *others ? arena_format(arena, "%s:%s", item, others) : item);
 }
 
+/* The tracer would find a misspelt name only once the run has been paid for. */
+static int check_events(struct arena *arena, const struct words *events, struct error *err) {
+    enum { TIMEOUT_S = 60 };
+    struct process checker = {0};
+    words_add(arena, &checker.command, bundle_path(arena, "libexec/perfcamp/perfcamp-events"));
+    words_add_all(arena, &checker.command, events);
+    struct process_output unknown;
+    if (process_capture(arena, &checker, TIMEOUT_S, &unknown, err) < 0) return -1;
+    if (!*unknown.out) return 0;
+    return error_input(err,
+                       "--events: PAPI knows no%s on this node, so nothing was run; papi_avail and "
+                       "papi_native_avail list the names",
+                       unknown.out);
+}
+
 static int list_events(struct arena *arena, const char *text, struct words *events,
                        struct error *err) {
     struct words named = {0};
@@ -47,7 +63,7 @@ static int list_events(struct arena *arena, const char *text, struct words *even
     if (events->count > RAW_MOST_COUNTERS)
         return error_input(err, "%zu events were named; a trace holds at most %d", events->count,
                            RAW_MOST_COUNTERS);
-    return 0;
+    return events->count ? check_events(arena, events, err) : 0;
 }
 
 int record_environment(struct arena *arena, struct words *environment, const char *folder,
