@@ -24,7 +24,7 @@ def built(compiled):
 def test_every_kind_of_message_is_one_record(perfcamp, built, family):
     trace = record(perfcamp, *mpirun(family, 3), built("messages", family))
     said = Counter(tuple(map(int, line.split())) for line in trace.out.splitlines())
-    assert trace.traffic() == said and sum(said.values()) == 78
+    assert trace.traffic() == said and sum(said.values()) == 79
     assert trace.threads == [1, 1, 1] and not trace.partial and "seen" not in trace.errors
     assert {(0, 1, 2), (2, 1, 0), (0, 2), (1,)} <= set(map(tuple, trace.communicators.values()))
 
@@ -62,7 +62,7 @@ def test_collectives_one_sided_calls_and_files_have_their_sizes(perfcamp, built,
         (put,) = trace.entries("MPI_Put", (rank, 0))
         assert (put[50001000], put[50001001]) == (12, (rank + 1) % 3)
         assert trace.entries("MPI_File_write_at_all", (rank, 0))[0][50000110] == 100
-        assert len(trace.names(MPI_TYPES, (rank, 0))) == 20  # none of MPI's own inner calls
+        assert len(trace.names(MPI_TYPES, (rank, 0))) == 25  # none of MPI's own inner calls
     assert not trace.messages and (perfcamp / "written").stat().st_size == 300
 
 

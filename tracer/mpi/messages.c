@@ -196,8 +196,16 @@ void started(struct call *call) {
     }
 }
 
+/* A receive that MPI_Request_get_status() found complete may be freed with no wait. */
 void forget_request(struct call *call) {
-    if (call->with.request) known_remove(known_find(KNOWN_REQUEST, HANDLE(*call->with.request)));
+    if (!call->with.request) return;
+    struct known *known = known_find(KNOWN_REQUEST, HANDLE(*call->with.request));
+    MPI_Status status;
+    int complete = false;
+    if (known && known->transfer.is_active)
+        PMPI_Request_get_status(*call->with.request, &complete, &status);
+    if (complete) put_receive(call, &known->transfer, &status);
+    known_remove(known);
 }
 
 void claim_requests(struct call *call) {

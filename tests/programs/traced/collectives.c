@@ -42,6 +42,16 @@ int main(int argc, char **argv) {
     MPI_File file;
     MPI_File_open(WORLD, "written", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
     MPI_File_write_at_all(file, 100 * rank, out, 25, MPI_INT, MPI_STATUS_IGNORE);
+    MPI_File_set_size(file, 300);
+    MPI_File_preallocate(file, 0);
+    MPI_File_seek_shared(file, 0, MPI_SEEK_SET);
     MPI_File_close(&file);
+    CHECK(MPI_File_delete("absent", MPI_INFO_NULL) != MPI_SUCCESS);
+
+    void *buffer;
+    int size;
+    MPI_Buffer_attach(in, sizeof in);
+    MPI_Buffer_detach(&buffer, &size);
+    CHECK(buffer == in);
     return MPI_Finalize();
 }

@@ -116,6 +116,15 @@ static void probed(void) {
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
+static void freed_with_no_wait(void) {
+    if (rank == 0) MPI_Send(data, 1, MPI_INT, 1, 45, WORLD), say(1, 45, 1);
+    if (rank != 1) return;
+    MPI_Request request;
+    MPI_Irecv(got, 1, MPI_INT, 0, 45, WORLD, &request);
+    for (int done = 0; !done;) MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE);
+    MPI_Request_free(&request);
+}
+
 static void no_messages(void) {
     MPI_Request requests[2];
     MPI_Send(data, 1, MPI_INT, MPI_PROC_NULL, 50, WORLD);
@@ -163,6 +172,7 @@ int main(int argc, char **argv) {
     overtaken();
     persistent();
     probed();
+    freed_with_no_wait();
     no_messages();
     communicators();
     return MPI_Finalize();
