@@ -54,8 +54,16 @@ tracer: $(TRACER_FOLDER)/libperfcamp-trace.so $(MPI_FAMILIES:%=$(TRACER_FOLDER)/
 all: tracer $(EVENTS_PROGRAM)
 
 # elfutils gives a trace the names, files and lines of functions.
-ifneq ($(call have_library,libdw),)
+ELFUTILS := $(call have_library,libdw)
+ifneq ($(ELFUTILS),)
 LIBRARY_CFLAGS += -DHAVE_ELFUTILS $(call library_cflags,libdw)
 PROGRAM_LIBS += $(call library_flags,libdw)
 endif
 PROGRAM_LIBS += -ldl
+
+# The stamp makes a build notice that elfutils has come or gone.
+$(BUILD)/obj/trace/record/symbols.o: $(BUILD)/obj/elfutils-$(ELFUTILS).stamp
+$(BUILD)/obj/elfutils-$(ELFUTILS).stamp:
+	@mkdir -p $(@D)
+	@rm -f $(BUILD)/obj/elfutils-*.stamp
+	@touch $@
