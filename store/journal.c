@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "core/file.h"
+#include "core/notice.h"
 #include "core/text.h"
 
 enum { RESERVED_BYTES = 64 * 1024 };
@@ -71,7 +72,11 @@ int journal_append(struct journal *journal, const struct record *record, struct 
 
 void journal_close(struct journal *journal) {
     if (!journal->path) return;
-    if (!journal->size) unlink(journal->path);
+    /* Cutting the file to its own length gives back what was reserved. */
+    if (!journal->size)
+        unlink(journal->path);
+    else if (ftruncate(journal->file, journal->size) < 0)
+        notice("warning: cannot trim %s", journal->path);
     close(journal->file);
     free(journal->path);
     journal->path = NULL;

@@ -96,7 +96,7 @@ def whole_records(study):
 def main(folder, where, count, seed):
     study = Folder(folder / "study")
     study.path.mkdir()
-    run("mount", "-t", "tmpfs", "-o", "size=48m", "tmpfs", study.path)
+    run("mount", "-t", "tmpfs", "-o", "size=64m", "tmpfs", study.path)
     app = Folder(folder).write("app", f'#!/bin/sh\necho "$1 $(date +%s.%N)" >> {folder}/starts\n'
                                       "sleep 0.03\nhead -c 9000 /dev/zero > out && echo Done\n")
     chance, faults, runs = random.Random(seed), collections.Counter(), 0

@@ -27,6 +27,10 @@ def test_a_torn_last_line_is_a_run_still_to_do(perfcamp, finished):
     assert ran(perfcamp)[3:] == ran(perfcamp)[2:3] and [row["runs"] for row in dataset(perfcamp)] == ["1"] * 3
 
 
+def test_space_that_was_reserved_for_records_is_given_back(finished):
+    assert finished.stat().st_blocks * 512 < finished.stat().st_size + 32768
+
+
 def test_duplicate_records_count_once(perfcamp, finished):
     spent = perfcamp.json("status")["node_hours"]
     finished.write_bytes(finished.read_bytes() * 2)
