@@ -9,6 +9,7 @@ os.environ.update(
     OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
     # Tests preload stand-ins into programs that may be built with ASan.
     ASAN_OPTIONS="verify_asan_link_order=0",
+    LSAN_OPTIONS=f"print_suppressions=0:suppressions='{ROOT}/tests/leaks.supp'",
 )
 
 # A background job starts with these ignored, and would pass that on to the programs under test.
