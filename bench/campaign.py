@@ -4,6 +4,7 @@ import json
 import random
 import shutil
 import statistics
+import tempfile
 from pathlib import Path
 
 from bench.measure import PERFCAMP, cost, need, peak_mib, race, result
@@ -18,7 +19,7 @@ def write_study(folder: Path, runs: int, rotations: list[list[str]]) -> list[obj
     sizes = list(range(1, runs // 10 // max(len(rotations), 1) + 1))
     (folder / "c.cfg").write_text(
         f"rotations = {json.dumps(rotations)}; cores = [1, 2, 4, 8, 16, 32, 48, 64, 96, 128];"
-        f'applications = {{ name = "a"; command = "true {{size}}"; parallel = "mpi"; sizes = {sizes}; timeout = 60; }};'
+        f'applications = {{ name = "a"; command = "./absent {{size}}"; parallel = "mpi"; sizes = {sizes}; timeout = 60; }};'
     )
     return [PERFCAMP, "-C", folder, "plan", "--machine", "archer2", "--campaign", "c"]
 
@@ -47,10 +48,16 @@ def planning(folder: Path) -> None:
 
 
 def write_records(folder: Path, runs: int) -> list[Path]:
-    """A record for every run of a plan. A node that cannot run them gives their ids, as failures."""
-    cost(write_study(folder, runs, ROTATIONS))
+    """A record for every run of a plan. A missing program gives their ids at once, as failures."""
+    node = "core:128 pu:1"
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as memory:
+        draft = Path(memory) / "study"
+        plan = write_study(draft, runs, ROTATIONS)
+        (draft / "archer2.cfg").write_text(f'topology = "{node}"; clock_ghz = 2.25;')
+        cost(plan)
+        cost(["bash", "-c", '"$0" -C "$1" run || true', PERFCAMP, draft], {"HWLOC_SYNTHETIC": node})
+        shutil.copytree(draft, folder)
     stored = folder / "results/archer2/c/records"
-    cost(["bash", "-c", '"$0" -C "$1" run || true', PERFCAMP, folder], {"SLURM_JOB_ID": "0", "PATH": "/nowhere:/bin"})
     (failures,) = stored.iterdir()
     chance = random.Random(1)
     paths = [stored / f"{task}.jsonl" for task in range(64)]

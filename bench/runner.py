@@ -38,18 +38,23 @@ def start_up() -> None:
     result("measure -- true / perf stat true", measure_s / perf_s, f"{measure_s * 1e3:.1f} ms", at_most=1)
 
 
-def added_cpu() -> None:
-    for threads in (1, 2):
-        measured = [PERFCAMP, "measure", "--threads", threads, "--", "sleep", "2"]
-        added = [cost(measured).cpu_s - cost(["sleep", "2"]).cpu_s for _ in range(3)]
-        result(f"ms of CPU added to a 2 s run on {threads} of the cores", statistics.median(added) * 1e3, at_most=10)
-
-
 def plan(folder: Path, machine: str, campaign: str) -> None:
     folder.mkdir()
     (folder / "m.cfg").write_text(machine)
     (folder / "c.cfg").write_text(campaign)
     cost([PERFCAMP, "-C", folder, "plan", "--machine", "m", "--campaign", "c"])
+
+
+def added_cpu(folder: Path) -> None:
+    """A campaign starts the perfcamp program once for many runs; measure starts it for one."""
+    runs = 5
+    bare_s = statistics.median(cost(["sleep", "2"]).cpu_s for _ in range(3))
+    study = folder / "sleeps"
+    plan(study, 'topology = "here";', f'repeats = {runs}; applications = {{ name = "a"; command = "sleep 2"; }};')
+    in_campaign_s = cost([PERFCAMP, "-C", study, "run"]).cpu_s / runs
+    result("ms of CPU added to a 2 s run of a campaign", (in_campaign_s - bare_s) * 1e3, at_most=10)
+    measured_s = statistics.median(cost([PERFCAMP, "measure", "--", "sleep", "2"]).cpu_s for _ in range(runs))
+    result("ms of CPU added to a 2 s run by measure", (measured_s - bare_s) * 1e3, at_most=10)
 
 
 def local_runs(folder: Path) -> None:
@@ -83,6 +88,6 @@ def many_ranks(folder: Path) -> None:
 def main(folder: Path) -> None:
     need("perf")
     start_up()
-    added_cpu()
+    added_cpu(folder)
     local_runs(folder)
     many_ranks(folder)

@@ -20,6 +20,7 @@ enum {
     CLAIMED_AT_ONCE = 64, /* the kernel searches all of a file's locks for each new one */
     REFRESH_S = 120,      /* between readings of the other tasks' records */
     ADAPTIVE_REFRESH_S = 20,
+    FAILURE_REFRESH_S = 1,
 };
 
 struct driver {
@@ -35,6 +36,7 @@ struct driver {
     size_t position;
     int claims;
     bool claimed[CLAIMED_AT_ONCE];
+    bool has_failed; /* since it last read the records */
     double charged_until, refreshed;
 };
 
@@ -90,7 +92,7 @@ static int attempt_run(struct driver *driver, size_t run, double latest_start, s
         const struct attempt *decided = ledger_attempt(driver->ledger, run);
         if (decided) breaker_note(driver->breaker, run, decided);
         /* Other tasks may be failing in the same way. */
-        if (record.status != RUN_OK && record.log) driver->refreshed = -INFINITY;
+        driver->has_failed |= record.status != RUN_OK && record.log;
         ++*(record.status == RUN_OK        ? &driver->tally->good
             : record.status == RUN_SKIPPED ? &driver->tally->skipped
                                            : &driver->tally->failed);
@@ -107,6 +109,7 @@ static int refresh(struct driver *driver, struct error *err) {
     breaker_free(driver->breaker);
     driver->breaker = breaker_new(driver->plan, driver->ledger, driver->orders.retry_before);
     driver->refreshed = clock_seconds();
+    driver->has_failed = false;
     return 0;
 }
 
@@ -122,8 +125,8 @@ static int keep_up(struct driver *driver, struct error *err) {
         return refresh(driver, err);
     }
     bool adaptive = plan->runs.at[*next].repeat >= plan->policy.repeats;
-    bool due = clock_seconds() > driver->refreshed + (adaptive ? ADAPTIVE_REFRESH_S : REFRESH_S);
-    return due ? refresh(driver, err) : 0;
+    int wait_s = driver->has_failed ? FAILURE_REFRESH_S : adaptive ? ADAPTIVE_REFRESH_S : REFRESH_S;
+    return clock_seconds() > driver->refreshed + wait_s ? refresh(driver, err) : 0;
 }
 
 static int take_turn(struct driver *driver, size_t run, struct error *err) {

@@ -182,8 +182,7 @@ double watch_look(struct watch *watch, double elapsed_s) {
     watch->looked_at_s = elapsed_s;
 
     /* Look more often while workers are still to come, or still to be bound. */
-    bool waiting = loose || (watch->planned->count > 1 && threads.count < watch->planned->count) ||
-                   !cover_plan(watch, &threads);
+    bool waiting = loose || !cover_plan(watch, &threads);
     return MIN(MAX(elapsed_s / (waiting ? 5 : 1), 0.001), 1);
 }
 
