@@ -108,7 +108,6 @@ static void add_attempt(struct ledger *ledger, size_t run, const struct record *
                                                   .lacks_figure = lacks_figure(ledger, run, record),
                                                   .started = record->started,
                                                   .runtime_s = record->runtime_s,
-                                                  .wall_s = record->wall_s,
                                                   .exit_status = record->exit_status,
                                                   .cause = index_intern(texts, record->cause),
                                                   .detail = index_intern(texts, record->detail),

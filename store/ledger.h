@@ -17,7 +17,7 @@ struct attempt {
     int number;
     bool uncounted;    /* an event that it was to count is missing */
     bool lacks_figure; /* the plan has one that was added or changed since */
-    double started, runtime_s, wall_s, exit_status;
+    double started, runtime_s, exit_status;
     const char *cause, *detail, *log, *binary;
     size_t earlier;
 };

@@ -12,8 +12,6 @@
 
 enum { ID_DIGITS = 12 };
 
-#define LIST_WITH(schema) .shape = SHAPE_LIST, .inner = &(schema)
-
 static const struct schema SOURCE_SCHEMA = {
     .size = sizeof(struct source),
     .fields = (const struct field[]){{FIELD(source, path, TEXT), .required = true},

@@ -101,7 +101,6 @@ static int check_input(struct arena *arena, const void *value, struct error *err
 #define COUNT .least = 1, .most = 10000000
 #define COUNTS .shape = SHAPE_LIST, COUNT
 #define SECONDS .least = 0.01, .most = 1e7
-#define LIST_WITH(schema) .shape = SHAPE_LIST, .inner = &(schema)
 
 static const struct schema SIZE_SCHEMA = {
     .size = sizeof(struct size),

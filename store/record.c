@@ -84,7 +84,7 @@ static const struct schema RECORD_SCHEMA = {
         {FIELD(record, counters, GROUP), NAMED(READING_SCHEMA)},
         {FIELD(record, uncounted, GROUP), NAMED(PAIR_SCHEMA)},
         {FIELD(record, spreads, GROUP), NAMED(SPREAD_SCHEMA)},
-        {FIELD(record, hosts, GROUP), .shape = SHAPE_LIST, .inner = &HOST_SCHEMA},
+        {FIELD(record, hosts, GROUP), LIST_WITH(HOST_SCHEMA)},
         {FIELD(record, definition, TEXT), .required = true},
         {FIELD(record, recipe, TEXT)},
         {FIELD(record, plan, TEXT)},

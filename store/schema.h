@@ -53,6 +53,8 @@ struct schema {
 #define FIELD(owner, member, field_type)                                                           \
     .key = #member, .offset = offsetof(struct owner, member), .type = FIELD_##field_type
 
+#define LIST_WITH(schema) .shape = SHAPE_LIST, .inner = &(schema)
+
 /* Set the members of TARGET that SETTING gives, and leave the others. Named lists merge by name,
  * other lists are replaced, and no memory that TARGET shared with a copy changes. */
 int schema_read_setting(struct arena *arena, const struct schema *schema, void *target,
